@@ -1,6 +1,5 @@
 package dev.gantry.benchmark;
 
-import com.sun.management.OperatingSystemMXBean;
 import dev.gantry.pipeline.decode.RowDecoder;
 import dev.gantry.pipeline.job.JobFile;
 import dev.gantry.pipeline.job.JobSpec;
@@ -12,6 +11,7 @@ import dev.gantry.sink.ledger.PartitionEntry;
 import dev.gantry.sink.rows.RowBatch;
 import dev.gantry.sink.table.Tables;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,7 +29,7 @@ import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 
 /**
  * One reader's whole work, with no Flink and no commits: it fetches, decodes and writes a topic
- * again and again. It prints the process's CPU time for a record once the JIT compiler has settled.
+ * again and again. It prints its thread's CPU time for a record once the JIT compiler has settled.
  */
 public final class WarmLoad {
   private static final Duration WARM_UP = Duration.ofSeconds(5);
@@ -69,12 +69,12 @@ public final class WarmLoad {
   }
 
   private List<Double> passesFor(Duration time) {
-    OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     List<Double> micros = new ArrayList<>();
     for (Instant end = Instant.now().plus(time); Instant.now().isBefore(end); ) {
-      long before = system.getProcessCpuTime();
+      long before = threads.getCurrentThreadCpuTime();
       List<DataFile> files = loadTopic();
-      micros.add((double) (system.getProcessCpuTime() - before) / 1000 / (double) count);
+      micros.add((double) (threads.getCurrentThreadCpuTime() - before) / 1000 / (double) count);
       long written = files.stream().mapToLong(DataFile::recordCount).sum();
       if (written != count) {
         throw new IllegalStateException(count + " records gave " + written + " rows");

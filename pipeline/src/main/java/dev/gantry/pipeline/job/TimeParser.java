@@ -106,6 +106,11 @@ public final class TimeParser {
   }
 
   private static TemporalAccessor parseStandard(String text) {
+    TemporalAccessor usual = IsoTimestamp.tryParse(text);
+    return usual != null ? usual : parseAnySpelling(text);
+  }
+
+  static TemporalAccessor parseAnySpelling(String text) {
     if (DATE_AND_MINUTE.matcher(text).matches()) {
       throw new DateTimeException("could be yyyyMMddHHmm or epoch milliseconds");
     }

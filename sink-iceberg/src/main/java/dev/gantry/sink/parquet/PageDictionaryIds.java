@@ -2,7 +2,6 @@ package dev.gantry.sink.parquet;
 
 import dev.gantry.sink.rows.ByteDictionary;
 import dev.gantry.sink.rows.Column;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesInput;
@@ -45,9 +44,9 @@ final class PageDictionaryIds {
    * As Parquet stores them: one byte for the ids' bit width, then the ids in the RLE hybrid
    * encoding.
    */
-  BytesInput encoded(ByteDictionary dictionary) throws IOException {
+  BytesInput encoded(ByteDictionary dictionary) {
     int width = BytesUtils.getWidthFromMaxInt(Math.max(0, dictionary.size() - 1));
     return BytesInput.concat(
-        BytesInput.from(new byte[] {(byte) width}), RleHybrid.encode(this::get, size, width));
+        BytesInput.from(new byte[] {(byte) width}), RleHybrid.encode(ids, size, width));
   }
 }

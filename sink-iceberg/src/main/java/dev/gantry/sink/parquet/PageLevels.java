@@ -1,7 +1,6 @@
 package dev.gantry.sink.parquet;
 
 import dev.gantry.sink.rows.Bytes;
-import java.io.IOException;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesInput;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesUtils;
 import org.apache.iceberg.shaded.org.apache.parquet.column.Encoding;
@@ -45,7 +44,7 @@ final class PageLevels {
    * As Parquet stores them: a four-byte length, then the levels in the RLE hybrid encoding. Levels
    * that can only be 0 are not stored.
    */
-  BytesInput encoded() throws IOException {
+  BytesInput encoded() {
     if (greatest == 0) {
       return BytesInput.empty();
     }
@@ -53,7 +52,15 @@ final class PageLevels {
     BytesInput runs =
         Bytes.areAllSame(levels, size)
             ? RleHybrid.encodeRun(levels[0], size)
-            : RleHybrid.encode(i -> levels[i], size, width);
+            : RleHybrid.encode(asInts(), size, width);
     return BytesInput.concat(BytesInput.fromInt(Math.toIntExact(runs.size())), runs);
+  }
+
+  private int[] asInts() {
+    int[] numbers = new int[size];
+    for (int i = 0; i < size; i++) {
+      numbers[i] = levels[i];
+    }
+    return numbers;
   }
 }

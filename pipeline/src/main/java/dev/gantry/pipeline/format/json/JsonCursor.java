@@ -91,6 +91,11 @@ final class JsonCursor {
     return found;
   }
 
+  /** The four bytes after the next one, which may lie past the end. */
+  int firstLetters() {
+    return Bytes.intAt(in, at + 1);
+  }
+
   /** After the string that is a key. */
   void endKey() throws FallBackToJackson {
     FallBackToJackson.unless(textEnd - textStart <= MAX_KEY_BYTES);

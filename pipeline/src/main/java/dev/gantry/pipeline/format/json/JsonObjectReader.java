@@ -6,6 +6,7 @@ import dev.gantry.pipeline.message.Value;
 import dev.gantry.sink.rows.ByteDictionary;
 import dev.gantry.sink.rows.ColumnBatch;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonObjectReader {
   private static final int MAX_UNKNOWN_KEYS = 1000;
+  private static final int SLOT_BITS = 8;
 
   /** Where a value goes. Spellings of one field's name share it. */
   private static final class Target {
@@ -51,6 +53,9 @@ final class JsonObjectReader {
   /** A placeholder, whose {@code next} is the key that came first in the last object. */
   private final Key start;
 
+  /** For keys in no steady order: the last key whose first letters had this hash. */
+  private final Key[] byFirstLetters = new Key[1 << SLOT_BITS];
+
   private long objects;
 
   /**
@@ -71,6 +76,7 @@ final class JsonObjectReader {
     this.ignored = ignored;
     this.start = new Key(names.get(0), fields[0]);
     start.next = new Key(names.get(0), fields[0]);
+    Arrays.fill(byFirstLetters, start.next);
   }
 
   /** Gives the number of fields that had a key. */
@@ -107,6 +113,15 @@ final class JsonObjectReader {
   }
 
   private Key lookUp(JsonCursor json) throws FallBackToJackson {
+    int slot = (json.firstLetters() * 0x9E3779B9) >>> (Integer.SIZE - SLOT_BITS);
+    Key likely = byFirstLetters[slot];
+    if (!json.take(likely.written)) {
+      byFirstLetters[slot] = lookUpWhole(json);
+    }
+    return byFirstLetters[slot];
+  }
+
+  private Key lookUpWhole(JsonCursor json) throws FallBackToJackson {
     json.string();
     json.endKey();
     int id = spellings.find(json.text, json.textStart, json.textEnd);
