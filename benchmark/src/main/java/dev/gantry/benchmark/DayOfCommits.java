@@ -74,6 +74,9 @@ final class DayOfCommits implements Callable<Integer> {
       description = "keep-all-snapshots, in hours (default: the job file's default).")
   private @Nullable Integer unbrokenHours;
 
+  @Option(names = "--property", paramLabel = "KEY=VALUE", description = "A property of the table.")
+  private Map<String, String> properties = new HashMap<>();
+
   private final Map<Long, Instant> times = new HashMap<>();
   private final Random random = new Random(1);
   private Instant now = Instant.parse("2021-03-22T00:00:00Z");
@@ -100,6 +103,7 @@ final class DayOfCommits implements Callable<Integer> {
                   seed.table())
               .withColumns(seed.columns().orElseThrow())
               .withPartitionBy(seed.partitionBy().orElseThrow())
+              .withProperties(properties)
               .withMaintenance(
                   new MaintenancePolicy(
                       true,

@@ -19,7 +19,7 @@ public record TableClaim(Schema schema, RunIdentity run) {
   public static TableClaim make(
       Tables tables, LedgerStore store, String runId, List<? extends SourceTopic> topics) {
     Destination destination = tables.destination();
-    Schema schema = TableSetup.createOrCheck(tables, destination).schema();
+    Schema schema = TableSetup.createOrCheck(tables, destination, topics).schema();
     KeyEntry key = destination.key().map(named -> KeyColumns.resolve(named, schema)).orElse(null);
     new IcebergLedgerStore(tables).createDeadLetterTable();
     Encryption.requireOnBoth(tables, destination);

@@ -42,7 +42,7 @@ public final class LedgerFormat {
   private static final int PACKED_FORMAT = 3;
 
   /** Up to here a ledger stays easy to read, and open to earlier releases. */
-  private static final int MOST_PLAIN_PARTITIONS = 128;
+  public static final int MOST_PLAIN_PARTITIONS = 128;
 
   /**
    * Field names from messages are stored here, and a metastore's database may take only Latin-1.

@@ -83,7 +83,7 @@ public final class RoutedLaunch {
   /** {@code planner} gets the floor once no older launch can add a table to it. */
   public void start(
       List<? extends SourceTopic> topics, Function<Floor, Plan> planner, EachTable eachTable) {
-    TableSetup.createOrCheck(floorTables, floorTables.destination());
+    TableSetup.createOrCheck(floorTables, floorTables.destination(), topics);
     new IcebergLedgerStore(floorTables).createDeadLetterTable();
     MetadataCleanup.configure(floorTables, floorTables.destination());
     CommitRetries.untilCommitted(() -> takeFloor(topics));

@@ -2,9 +2,12 @@ package dev.gantry.sink.table;
 
 import dev.gantry.sink.Destination;
 import dev.gantry.sink.InvalidJobException;
+import dev.gantry.sink.SourceTopic;
 import dev.gantry.sink.failure.Causes;
 import dev.gantry.sink.failure.Failures;
+import dev.gantry.sink.ledger.LedgerFormat;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,6 +43,12 @@ public final class TableSetup {
   }
 
   public static Table createOrCheck(Tables tables, Destination destination) {
+    return createOrCheck(tables, destination, List.of());
+  }
+
+  /** {@code topics} are those whose ledger the table will hold. */
+  public static Table createOrCheck(
+      Tables tables, Destination destination, List<? extends SourceTopic> topics) {
     WriteSettings.checkProperties(destination.properties());
     if (destination.key().isPresent() && hasFormatOne(tables, destination)) {
       throw new InvalidJobException(
@@ -52,13 +61,11 @@ public final class TableSetup {
     if (!tables.exists()) {
       Schema schema = columnsFor(tables, destination);
       PartitionSpec spec = specOfNewTable(destination, schema);
+      Map<String, String> properties =
+          new HashMap<>(metadataCompression(tables.settings(), topics));
+      properties.putAll(WriteSettings.withFormatFor(schema, destination.properties()));
       try {
-        create(
-            tables,
-            tables.name(),
-            schema,
-            spec,
-            WriteSettings.withFormatFor(schema, destination.properties()));
+        create(tables, tables.name(), schema, spec, properties);
       } catch (RuntimeException e) {
         throw !(e instanceof InvalidJobException)
                 && Failures.isNonRetriable(e)
@@ -160,6 +167,22 @@ public final class TableSetup {
         TableProperties.ENGINE_HIVE_ENABLED,
         catalog.getOrDefault(
             CatalogProperties.TABLE_DEFAULT_PREFIX + TableProperties.ENGINE_HIVE_ENABLED, "true"));
+  }
+
+  /**
+   * Every snapshot repeats the ledger, which is long for a wide topic. An existing table is left
+   * alone, since two writers with different codecs could both win a commit in a Hadoop catalog.
+   */
+  private static Map<String, String> metadataCompression(
+      Map<String, String> catalog, List<? extends SourceTopic> topics) {
+    return topics.stream()
+            .anyMatch(topic -> topic.partitionCount() > LedgerFormat.MOST_PLAIN_PARTITIONS)
+        ? Map.of(
+            TableProperties.METADATA_COMPRESSION,
+            catalog.getOrDefault(
+                CatalogProperties.TABLE_DEFAULT_PREFIX + TableProperties.METADATA_COMPRESSION,
+                "gzip"))
+        : Map.of();
   }
 
   private static void unlessAnotherLaunchDid(Runnable create) {

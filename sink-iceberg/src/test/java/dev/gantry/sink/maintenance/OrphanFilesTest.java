@@ -116,6 +116,9 @@ public class OrphanFilesTest extends NumbersTable {
     Path folder = Path.of(table().location(), "metadata");
     Files.writeString(folder.resolve("00009-half.metadata.json"), "{\"format-version\": 2, \"tab");
     Files.writeString(folder.resolve("00009-empty.metadata.json"), "");
+    Files.write(
+        folder.resolve("00009-half.gz.metadata.json"),
+        new byte[] {0x1f, (byte) 0x8b, 8, 0, 0, 0, 0, 0, 0, 0});
 
     actions.removeOrphans(MAIN, Instant.now().plus(Duration.ofDays(4)), false);
 
