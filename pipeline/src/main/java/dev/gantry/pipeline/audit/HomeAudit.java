@@ -11,21 +11,16 @@ import dev.gantry.pipeline.message.Refusal;
 import dev.gantry.pipeline.route.JobTables;
 import dev.gantry.pipeline.route.Target;
 import dev.gantry.pipeline.route.Targets;
-import dev.gantry.sink.DeadLetter;
 import dev.gantry.sink.InvalidJobException;
 import dev.gantry.sink.commit.TableState;
-import dev.gantry.sink.deadletter.DeadLetterRows;
 import dev.gantry.sink.ledger.Floor;
-import dev.gantry.sink.ledger.PartitionId;
 import dev.gantry.sink.ledger.TableRegistry;
-import dev.gantry.sink.ledger.TopicEntry;
 import dev.gantry.sink.table.Homes;
 import dev.gantry.sink.table.Tables;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -74,7 +69,7 @@ public final class HomeAudit {
         .filter(Tables::exists)
         .ifPresent(
             floor ->
-                forEachLetter(
+                StoredLetters.forEachIn(
                     TableState.read(floor),
                     (partition, letter) -> {
                       if (!letter.code().equals(Refusal.Code.UNMATCHED.stored())) {
@@ -96,7 +91,7 @@ public final class HomeAudit {
     try (Broker broker = new Broker(job.source())) {
       scope = new AuditScope(job, state, broker, period, own);
     }
-    forEachLetter(
+    StoredLetters.forEachIn(
         state,
         (partition, letter) -> {
           if (letters.contains(partition, letter.offset())) {
@@ -206,18 +201,5 @@ public final class HomeAudit {
     } catch (Refusal refusal) {
       return true;
     }
-  }
-
-  private static void forEachLetter(TableState floor, BiConsumer<PartitionId, DeadLetter> each) {
-    floor
-        .deadLetters()
-        .forEach(
-            row -> {
-              DeadLetterRows.Key key = DeadLetterRows.key(row);
-              TopicEntry topic = floor.ledger().topics().get(key.partition().topic());
-              if (topic != null && topic.isSourceOf(key.topicId())) {
-                each.accept(key.partition(), DeadLetterRows.fromRow(row));
-              }
-            });
   }
 }

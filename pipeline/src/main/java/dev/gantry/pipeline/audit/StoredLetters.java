@@ -3,11 +3,14 @@ package dev.gantry.pipeline.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.gantry.pipeline.message.Message;
+import dev.gantry.sink.DeadLetter;
 import dev.gantry.sink.commit.TableState;
 import dev.gantry.sink.deadletter.DeadLetterRows;
 import dev.gantry.sink.ledger.PartitionId;
+import dev.gantry.sink.ledger.TopicEntry;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** The dead letters, open or discarded, of the partitions that an audit checks. */
@@ -49,14 +52,25 @@ final class StoredLetters {
   }
 
   void forEach(Consumer<Message> each) {
+    forEachIn(
+        state,
+        (partition, letter) -> {
+          if (ranges.containsKey(partition)) {
+            each.accept(Message.of(partition, letter));
+          }
+        });
+  }
+
+  /** Leaves out the letters of an earlier topic of the same name. */
+  static void forEachIn(TableState state, BiConsumer<PartitionId, DeadLetter> each) {
     state
         .deadLetters()
         .forEach(
             row -> {
               DeadLetterRows.Key key = DeadLetterRows.key(row);
-              if (ranges.containsKey(key.partition())
-                  && state.ledger().topic(key.partition().topic()).isSourceOf(key.topicId())) {
-                each.accept(Message.of(key.partition(), DeadLetterRows.fromRow(row)));
+              TopicEntry topic = state.ledger().topics().get(key.partition().topic());
+              if (topic != null && topic.isSourceOf(key.topicId())) {
+                each.accept(key.partition(), DeadLetterRows.fromRow(row));
               }
             });
   }

@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 /** The {@code gantry} command. */
 @Command(
     name = "gantry",
-    description = "Streams JSON from Kafka into Apache Iceberg, exactly once.",
+    description = "Streams Kafka topics into Apache Iceberg, exactly once.",
     subcommands = {
       InitCommand.class,
       RunCommand.class,
