@@ -228,6 +228,19 @@
         <artifactId>lz4-java</artifactId>
         <version>1.10.3</version>
       </dependency>
+      <dependency>
+        <!-- Beam's own version. AssertJ would put a later one on a program's class path. -->
+        <groupId>net.bytebuddy</groupId>
+        <artifactId>byte-buddy</artifactId>
+        <version>1.17.7</version>
+      </dependency>
+      <dependency>
+        <!-- Beam brings it for TLS on Java 8. This scope keeps it out of the packages. -->
+        <groupId>org.conscrypt</groupId>
+        <artifactId>conscrypt-openjdk-uber</artifactId>
+        <version>2.5.2</version>
+        <scope>provided</scope>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -2,7 +2,8 @@
 <assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
   <id>archive</id>
   <formats>
-    <format>tar.gz</format>
+    <!-- CompressArchive makes the .tar.gz of it. -->
+    <format>tar</format>
   </formats>
 
   <!-- The programs share one folder of jars. Each has a list of those on its class path. -->

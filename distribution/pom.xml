@@ -12,10 +12,18 @@
   </parent>
 
   <artifactId>distribution</artifactId>
-  <packaging>pom</packaging>
   <description>The archive that runs with no Maven.</description>
 
+  <properties>
+    <assembly.skipAssembly>false</assembly.skipAssembly>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
+    <!-- These are named here only to be built first. -->
     <dependency>
       <groupId>dev.gantry</groupId>
       <artifactId>pipeline</artifactId>
@@ -89,6 +97,23 @@
               <descriptors>
                 <descriptor>archive.xml</descriptor>
               </descriptors>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <skip>${assembly.skipAssembly}</skip>
+              <mainClass>dev.gantry.distribution.CompressArchive</mainClass>
+              <commandlineArgs>"${project.build.directory}/gantry-${project.version}.tar"</commandlineArgs>
             </configuration>
           </execution>
         </executions>

@@ -13,6 +13,17 @@
   <artifactId>generator</artifactId>
   <description>A bounded Beam job that sends mock records to Kafka.</description>
 
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <!-- The version of the sandbox's broker, so that the archive holds one copy. -->
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.6-10</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.beam</groupId>
@@ -82,6 +93,15 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/stream-mock.jar</outputFile>
+              <filters combine.children="append">
+                <filter>
+                  <!-- Only a multi-release jar loads these. -->
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/versions/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
               <transformers combine.children="append">
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.gantry.generator.GenerateCommand</mainClass>

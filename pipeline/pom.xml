@@ -263,7 +263,6 @@
                   <!-- The job never loads these on a cluster. -->
                   <exclude>org.apache.beam:beam-runners-direct-java</exclude>
                   <exclude>org.apache.iceberg:iceberg-hive-metastore</exclude>
-                  <exclude>org.conscrypt:*</exclude>
                 </excludes>
               </artifactSet>
               <filters combine.children="append">

@@ -19,6 +19,13 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
       <version>${kafka-clients.version}</version>
+      <exclusions>
+        <!-- Only Scala's compiler uses it. -->
+        <exclusion>
+          <groupId>org.scala-lang</groupId>
+          <artifactId>scala-reflect</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -29,6 +36,13 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-server</artifactId>
       <version>${kafka-clients.version}</version>
+      <exclusions>
+        <!-- The broker logs through slf4j-simple. -->
+        <exclusion>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>log4j-core</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -45,7 +59,6 @@
   <properties>
     <third-party.class-path>true</third-party.class-path>
     <kafka-clients.version>4.1.2</kafka-clients.version>
-    <jackson.version>2.19.0</jackson.version>
   </properties>
 
   <build>

@@ -41,6 +41,18 @@ public class PackagesIT {
             List.of(
                 "tar", "xzf", archive.toString(), "--strip-components=1", "-C", home.toString()))
         .exits(0);
+    assertThat(Files.size(archive)).isLessThan(250_000_000);
+    for (String program :
+        List.of(
+            "pipeline",
+            "import-sql",
+            "generator",
+            "sandbox-launcher",
+            "sandbox-broker",
+            "sandbox-metastore")) {
+      assertThat(Files.readString(home.resolve("lib/" + program + ".txt")).strip().split(":"))
+          .allSatisfy(jar -> assertThat(home.resolve(jar)).isRegularFile());
+    }
     Path path = scenario.newFolder().toPath();
     for (String program : List.of("dirname", "readlink", "tr", "bash", "chmod", "ls")) {
       Files.createSymbolicLink(path.resolve(program), Path.of("/usr/bin", program));
