@@ -40,6 +40,9 @@ public final class KafkaSettings {
     Map<String, Object> settings = new HashMap<>();
     settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "20000");
     settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, String.valueOf(4 << 20));
+    // While one partition's records wait for the next poll, the fetch in flight has only its quiet
+    // neighbors. The busy partition is not fetched again until that one returns.
+    settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "100");
     settings.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, "-1");
     source.kafka().forEach((key, value) -> settings.put(key, resolve(key, value)));
     FIXED.forEach((key, fixed) -> settings.put(key, fixed.value()));
