@@ -43,7 +43,7 @@ final class PartitionRuns {
     for (Source source : sources) {
       key.set(source.position(), value(source, rows, from));
     }
-    for (int row = nextChange(rows, from); row < rows.size(); row = nextChange(rows, row)) {
+    for (int row = from + 1; row < rows.size(); row++) {
       for (Source source : sources) {
         if (!Objects.equals(value(source, rows, row), key.get(source.position(), Object.class))) {
           return row;
@@ -51,15 +51,6 @@ final class PartitionRuns {
       }
     }
     return rows.size();
-  }
-
-  /** Steps over rows that have the same source values as this one. */
-  private int nextChange(ColumnBatch rows, int row) {
-    int next = rows.size();
-    for (Source source : sources) {
-      next = rows.column(source.column()).endOfRun(row, next);
-    }
-    return next;
   }
 
   private static Object value(Source source, ColumnBatch rows, int row) {

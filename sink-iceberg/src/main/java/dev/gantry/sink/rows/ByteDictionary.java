@@ -6,7 +6,6 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Numbers distinct byte strings from 0. The arrays that it is given need {@link Bytes#PADDING}. */
 public final class ByteDictionary {
   private static final int FITS_THE_CACHE = 4096;
-  private static final int SHORTEST_RUN = 4;
 
   /** Random, so that no producer can make its values collide. */
   private final long multiplier = ThreadLocalRandom.current().nextLong() | 1;
@@ -47,23 +46,6 @@ public final class ByteDictionary {
    */
   public int addAll(Column column, int from, int to, int[] ids, int at) {
 
-    byte[] source = column.bytes();
-    int entry = from;
-    int next = at;
-    // Dates, sources and coarse times come in runs. Go on for as long as the runs are long.
-    for (int runs = 0; entry < to && (runs - 1) * SHORTEST_RUN <= entry - from; runs++) {
-      int end = column.endOfRun(entry, to);
-      if (!column.isNull(entry)) {
-        int id = add(source, column.start(entry), column.start(entry + 1));
-        Arrays.fill(ids, next, next + end - entry, id);
-        next += end - entry;
-      }
-      entry = end;
-    }
-    return addEach(column, entry, to, ids, next);
-  }
-
-  private int addEach(Column column, int from, int to, int[] ids, int at) {
     byte[] source = column.bytes();
     int end = at;
     for (int entry = from; entry < to; entry++) {

@@ -7,9 +7,6 @@ import java.util.Arrays;
  * null the bytes of Parquet's plain encoding. Outside arrays and maps, entry n belongs to row n.
  */
 public final class Column {
-  /** Bounds the comparing that is wasted where a run turns out to have a null. */
-  private static final int LONGEST_RUN = 256;
-
   private final FieldLayout layout;
   private final byte present;
   private final boolean repeats;
@@ -121,24 +118,6 @@ public final class Column {
         other.bytes,
         other.starts[otherEntry],
         other.starts[otherEntry + 1]);
-  }
-
-  /**
-   * Gives an entry after this one, and no later than {@code limit}, up to which all have this one's
-   * value. The run may go on past it.
-   */
-  public int endOfRun(int entry, int limit) {
-    int start = starts[entry];
-    int length = starts[entry + 1] - start;
-    if (length == 0) {
-      return entry + 1;
-    }
-    // A value has a fixed length or starts with its length, so bytes that repeat are whole values.
-    int stop = starts[Math.min(limit, entry + LONGEST_RUN)];
-    int same = Arrays.mismatch(bytes, start, stop - length, bytes, start + length, stop);
-    int values = 1 + (same < 0 ? stop - length - start : same) / length;
-    // A null takes no bytes, so one among them would leave the entries short of the values.
-    return starts[entry + values] == start + values * length ? entry + values : entry + 1;
   }
 
   void keepRows(int count) {
