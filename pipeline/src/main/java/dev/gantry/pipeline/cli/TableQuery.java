@@ -10,37 +10,56 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import org.apache.iceberg.Accessor;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** The rows of a table that meet {@code COLUMN=VALUE} conditions. */
 final class TableQuery {
   private final Table table;
-  private final Expression filter;
+  private Expression filter = Expressions.alwaysTrue();
+
+  /**
+   * These stay out of the filter. Iceberg compares UUIDs as signed numbers with Parquet's unsigned
+   * bounds, and so would skip files that hold a match.
+   */
+  private final List<Predicate<Record>> uuidConditions = new ArrayList<>();
 
   TableQuery(Table table, List<String> conditions, ZoneId zone) {
     this.table = table;
-    this.filter =
-        conditions.stream()
-            .map(condition -> parse(condition, table.schema(), zone))
-            .reduce(Expressions.alwaysTrue(), Expressions::and);
+    for (String condition : conditions) {
+      UnboundPredicate<?> parsed = parse(condition, table.schema(), zone);
+      if (parsed.op() == Expression.Operation.EQ && parsed.literal().value() instanceof UUID uuid) {
+        Accessor<StructLike> column =
+            table
+                .schema()
+                .accessorForField(table.schema().findField(parsed.ref().name()).fieldId());
+        uuidConditions.add(row -> uuid.equals(column.get(row)));
+      } else {
+        filter = Expressions.and(filter, parsed);
+      }
+    }
   }
 
   /** Gives rows until {@code more} returns false, and says whether it gave them all. */
   boolean forEach(Predicate<Record> more) {
     try (CloseableIterable<Record> rows = IcebergGenerics.read(table).where(filter).build()) {
       for (Record row : rows) {
-        if (!more.test(row)) {
+        if (uuidConditions.stream().allMatch(condition -> condition.test(row)) && !more.test(row)) {
           return false;
         }
       }
@@ -52,7 +71,8 @@ final class TableQuery {
 
   long count() {
     List<FileScanTask> files = FileRows.plan(table.newScan().filter(filter));
-    if (files.stream().allMatch(file -> file.residual().op() == Expression.Operation.TRUE)) {
+    if (uuidConditions.isEmpty()
+        && files.stream().allMatch(file -> file.residual().op() == Expression.Operation.TRUE)) {
       return files.stream()
           .mapToLong(file -> file.file().recordCount() - DeletedRows.count(table, file))
           .sum();
@@ -62,7 +82,7 @@ final class TableQuery {
     return rows.get();
   }
 
-  private static Expression parse(String condition, Schema schema, ZoneId zone) {
+  private static UnboundPredicate<?> parse(String condition, Schema schema, ZoneId zone) {
     String[] parts = condition.split("=", 2);
     if (parts.length < 2) {
       throw new InvalidJobException("--where " + condition + ": write COLUMN=VALUE.");
