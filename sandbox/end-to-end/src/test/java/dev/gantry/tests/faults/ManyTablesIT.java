@@ -99,6 +99,21 @@ public class ManyTablesIT {
     assertThat(ids("red")).isEqualTo(expected.get("red"));
     assertThat(ids("green")).isEqualTo(expected.get("green"));
     JsonNode status = scenario.gantry("status", "--json").exits(0).json();
+    // These keys are released.
+    assertThat(status.fieldNames())
+        .toIterable()
+        .contains(
+            "tables",
+            "healthy",
+            "home",
+            "lag",
+            "deadLetters",
+            "skipped",
+            "completeThrough",
+            "problems");
+    assertThat(scenario.gantry("dead-letters", "--json").exits(0).json().fieldNames())
+        .toIterable()
+        .contains("tables", "exitCode");
     assertThat(status.get("deadLetters").asInt()).isEqualTo(1);
     assertThat(status.get("tables").findValuesAsText("table"))
         .containsExactly(name("red"), name("green"));
