@@ -18,7 +18,7 @@
     <everyday.tests>dev/gantry/tests/*IT.java</everyday.tests>
     <fault.tests>none</fault.tests>
     <production.tests>none</production.tests>
-    <classes.at.once>3</classes.at.once>
+    <classes.at.once>4</classes.at.once>
   </properties>
 
   <dependencies>
@@ -106,7 +106,8 @@
           <parallel>classes</parallel>
           <threadCount>${classes.at.once}</threadCount>
           <perCoreThreadCount>false</perCoreThreadCount>
-          <!-- The production tests are the longest, and so go first. -->
+          <!-- The production tests are the longest, and so go first. A class that waits long needs a
+               name late in the alphabet, or the run ends with idle processors. -->
           <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
             <gantry.home>${maven.multiModuleProjectDirectory}</gantry.home>
@@ -132,8 +133,6 @@
       <properties>
         <everyday.tests>none</everyday.tests>
         <fault.tests>dev/gantry/tests/faults/*IT.java</fault.tests>
-        <!-- Many of them wait out an outage or a patience. -->
-        <classes.at.once>4</classes.at.once>
       </properties>
     </profile>
     <profile>
