@@ -314,6 +314,8 @@
                   <exclude>META-INF/*.DSA</exclude>
                   <exclude>META-INF/MANIFEST.MF</exclude>
                   <exclude>**/module-info.class</exclude>
+                  <!-- Only a multi-release jar loads these. -->
+                  <exclude>META-INF/versions/**</exclude>
                 </excludes>
               </filter>
             </filters>

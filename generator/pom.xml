@@ -93,15 +93,6 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/stream-mock.jar</outputFile>
-              <filters combine.children="append">
-                <filter>
-                  <!-- Only a multi-release jar loads these. -->
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>META-INF/versions/**</exclude>
-                  </excludes>
-                </filter>
-              </filters>
               <transformers combine.children="append">
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.gantry.generator.GenerateCommand</mainClass>

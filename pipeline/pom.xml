@@ -302,13 +302,12 @@
                   </excludes>
                 </filter>
                 <filter>
-                  <!-- Iceberg's own Flink connector, a metastore server, and what only a multi-release jar loads. -->
+                  <!-- Iceberg's own Flink connector, and a metastore server. -->
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>org/apache/iceberg/flink/**</exclude>
                     <exclude>META-INF/services/org.apache.flink.*</exclude>
                     <exclude>org/apache/hadoop/hive/metastore/hbase/**</exclude>
-                    <exclude>META-INF/versions/**</exclude>
                   </excludes>
                 </filter>
               </filters>

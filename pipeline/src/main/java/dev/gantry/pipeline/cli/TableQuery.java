@@ -10,23 +10,22 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
-import org.apache.iceberg.Accessor;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.BoundReference;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of a table that meet {@code COLUMN=VALUE} conditions. */
 final class TableQuery {
@@ -37,18 +36,16 @@ final class TableQuery {
    * These stay out of the filter. Iceberg compares UUIDs as signed numbers with Parquet's unsigned
    * bounds, and so would skip files that hold a match.
    */
-  private final List<Predicate<Record>> uuidConditions = new ArrayList<>();
+  private @Nullable Predicate<Record> uuidConditions;
 
   TableQuery(Table table, List<String> conditions, ZoneId zone) {
     this.table = table;
     for (String condition : conditions) {
       UnboundPredicate<?> parsed = parse(condition, table.schema(), zone);
       if (parsed.op() == Expression.Operation.EQ && parsed.literal().value() instanceof UUID uuid) {
-        Accessor<StructLike> column =
-            table
-                .schema()
-                .accessorForField(table.schema().findField(parsed.ref().name()).fieldId());
-        uuidConditions.add(row -> uuid.equals(column.get(row)));
+        BoundReference<?> column = parsed.ref().bind(table.schema().asStruct(), true);
+        Predicate<Record> matches = row -> uuid.equals(column.eval(row));
+        uuidConditions = uuidConditions == null ? matches : uuidConditions.and(matches);
       } else {
         filter = Expressions.and(filter, parsed);
       }
@@ -59,7 +56,7 @@ final class TableQuery {
   boolean forEach(Predicate<Record> more) {
     try (CloseableIterable<Record> rows = IcebergGenerics.read(table).where(filter).build()) {
       for (Record row : rows) {
-        if (uuidConditions.stream().allMatch(condition -> condition.test(row)) && !more.test(row)) {
+        if ((uuidConditions == null || uuidConditions.test(row)) && !more.test(row)) {
           return false;
         }
       }
@@ -70,12 +67,13 @@ final class TableQuery {
   }
 
   long count() {
-    List<FileScanTask> files = FileRows.plan(table.newScan().filter(filter));
-    if (uuidConditions.isEmpty()
-        && files.stream().allMatch(file -> file.residual().op() == Expression.Operation.TRUE)) {
-      return files.stream()
-          .mapToLong(file -> file.file().recordCount() - DeletedRows.count(table, file))
-          .sum();
+    if (uuidConditions == null) {
+      List<FileScanTask> files = FileRows.plan(table.newScan().filter(filter));
+      if (files.stream().allMatch(file -> file.residual().op() == Expression.Operation.TRUE)) {
+        return files.stream()
+            .mapToLong(file -> file.file().recordCount() - DeletedRows.count(table, file))
+            .sum();
+      }
     }
     AtomicLong rows = new AtomicLong();
     forEach(row -> rows.incrementAndGet() > 0);

@@ -42,7 +42,7 @@ public final class LedgerFormat {
   private static final int PACKED_FORMAT = 3;
 
   /** Up to here a ledger stays easy to read, and open to earlier releases. */
-  public static final int MOST_PLAIN_PARTITIONS = 128;
+  private static final int MOST_PLAIN_PARTITIONS = 128;
 
   /**
    * Field names from messages are stored here, and a metastore's database may take only Latin-1.
@@ -238,8 +238,13 @@ public final class LedgerFormat {
     }
   }
 
+  /** Whether a topic has so many partitions that its numbers are packed. */
+  public static boolean isWide(int partitionCount) {
+    return partitionCount > MOST_PLAIN_PARTITIONS;
+  }
+
   private static boolean isWide(TopicEntry entry) {
-    return entry.partitions().size() > MOST_PLAIN_PARTITIONS;
+    return isWide(entry.partitions().size());
   }
 
   /** A number for each partition. */

@@ -1,5 +1,7 @@
 package dev.gantry.sink.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.gantry.sink.Destination;
 import dev.gantry.sink.InvalidJobException;
 import dev.gantry.sink.SourceTopic;
@@ -27,6 +29,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -98,10 +101,7 @@ public final class TableSetup {
   }
 
   private static boolean hasFormatOne(Tables tables, Destination destination) {
-    String byDefault =
-        tables
-            .settings()
-            .get(CatalogProperties.TABLE_DEFAULT_PREFIX + TableProperties.FORMAT_VERSION);
+    String byDefault = catalogDefault(tables.settings(), TableProperties.FORMAT_VERSION);
     return tables.exists()
         ? TableUtil.formatVersion(tables.main()) == 1
         : "1"
@@ -163,10 +163,7 @@ public final class TableSetup {
 
   /** Without this the metastore's entry has no storage handler, and Hive reads nothing. */
   private static Map<String, String> hiveReadable(Map<String, String> catalog) {
-    return Map.of(
-        TableProperties.ENGINE_HIVE_ENABLED,
-        catalog.getOrDefault(
-            CatalogProperties.TABLE_DEFAULT_PREFIX + TableProperties.ENGINE_HIVE_ENABLED, "true"));
+    return unlessTheCatalogSays(catalog, TableProperties.ENGINE_HIVE_ENABLED, "true");
   }
 
   /**
@@ -175,14 +172,18 @@ public final class TableSetup {
    */
   private static Map<String, String> metadataCompression(
       Map<String, String> catalog, List<? extends SourceTopic> topics) {
-    return topics.stream()
-            .anyMatch(topic -> topic.partitionCount() > LedgerFormat.MOST_PLAIN_PARTITIONS)
-        ? Map.of(
-            TableProperties.METADATA_COMPRESSION,
-            catalog.getOrDefault(
-                CatalogProperties.TABLE_DEFAULT_PREFIX + TableProperties.METADATA_COMPRESSION,
-                "gzip"))
+    return topics.stream().anyMatch(topic -> LedgerFormat.isWide(topic.partitionCount()))
+        ? unlessTheCatalogSays(catalog, TableProperties.METADATA_COMPRESSION, "gzip")
         : Map.of();
+  }
+
+  private static Map<String, String> unlessTheCatalogSays(
+      Map<String, String> catalog, String property, String value) {
+    return Map.of(property, requireNonNullElse(catalogDefault(catalog, property), value));
+  }
+
+  private static @Nullable String catalogDefault(Map<String, String> catalog, String property) {
+    return catalog.get(CatalogProperties.TABLE_DEFAULT_PREFIX + property);
   }
 
   private static void unlessAnotherLaunchDid(Runnable create) {

@@ -2,18 +2,15 @@ package dev.gantry.sink.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gantry.sink.Catalogs;
 import dev.gantry.sink.Destination;
 import dev.gantry.sink.Launch;
 import dev.gantry.sink.NumberedTopic;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.types.Types.NestedField;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
@@ -45,10 +42,7 @@ public class MetadataCompressionTest {
   }
 
   private Destination destination(Map<String, String> more) throws IOException {
-    Map<String, String> catalog = new HashMap<>(more);
-    catalog.putAll(Map.of("type", "hadoop", "warehouse", folder.newFolder().toString()));
-    return Destination.of(catalog, "db.t")
-        .withColumns(new Schema(NestedField.optional(1, "n", Types.LongType.get())));
+    return Catalogs.numbersIn(folder.newFolder(), more);
   }
 
   private static boolean isCompressedAfterLaunch(Destination destination, int partitions) {
