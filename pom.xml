@@ -288,7 +288,12 @@
           <configuration>
             <skipTests>${unit-tests.skip}</skipTests>
             <argLine>${short-lived.jvm}</argLine>
-            <forkCount>2</forkCount>
+            <systemPropertyVariables>
+              <!-- No handler, so nothing is printed. A test that reads the log adds its own. -->
+              <java.util.logging.config.class>java.lang.Object</java.util.logging.config.class>
+            </systemPropertyVariables>
+            <!-- One more than two cores, since Iceberg's commits often sleep. -->
+            <forkCount>3</forkCount>
           </configuration>
         </plugin>
         <plugin>

@@ -201,20 +201,6 @@
     </dependency>
   </dependencies>
 
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <systemPropertyVariables>
-            <!-- No handler, so nothing is printed. A test that reads the log adds its own. -->
-            <java.util.logging.config.class>java.lang.Object</java.util.logging.config.class>
-          </systemPropertyVariables>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
-
   <profiles>
     <profile>
       <id>production</id>

@@ -18,7 +18,7 @@
     <everyday.tests>dev/gantry/tests/*IT.java</everyday.tests>
     <fault.tests>none</fault.tests>
     <production.tests>none</production.tests>
-    <classes.at.once>4</classes.at.once>
+    <classes.at.once>7</classes.at.once>
   </properties>
 
   <dependencies>
@@ -102,7 +102,7 @@
             <include>${production.tests}</include>
           </includes>
           <argLine>${short-lived.jvm}</argLine>
-          <!-- The tests mostly wait for child processes and checkpoints. -->
+          <!-- The most that run at once. Admission holds a test back while the processors are busy. -->
           <parallel>classes</parallel>
           <threadCount>${classes.at.once}</threadCount>
           <perCoreThreadCount>false</perCoreThreadCount>

@@ -14,34 +14,41 @@ public record Sandbox(Path folder, Server broker, Server metastore) implements A
 
   /** Port 0 means any free port. */
   public static Sandbox start(Path folder, int kafkaPort, int metastorePort) throws IOException {
+    return at(folder, kafkaPort, metastorePort).start();
+  }
+
+  /** Makes the servers' folders, and starts nothing yet. */
+  public static Sandbox at(Path folder, int kafkaPort, int metastorePort) throws IOException {
     if (Runtime.version().feature() > NEWEST_JAVA) {
       throw new IllegalArgumentException(
           "The metastore needs Java 17 to %d, and this is Java %d. Set JAVA_HOME to a JDK 17."
               .formatted(NEWEST_JAVA, Runtime.version().feature()));
     }
     Path home = folder.toAbsolutePath().normalize();
-    Sandbox sandbox;
     try (ServerSocket kafka = reserve(kafkaPort, "--kafka-port");
         ServerSocket metastore = reserve(metastorePort, "--metastore-port")) {
-      sandbox =
-          new Sandbox(
+      return new Sandbox(
+          home,
+          new Server(
+              "broker", "dev.gantry.sandbox.broker.BrokerServer", home, kafka.getLocalPort()),
+          new Server(
+              "metastore",
+              "dev.gantry.sandbox.metastore.MetastoreServer",
               home,
-              new Server(
-                  "broker", "dev.gantry.sandbox.broker.BrokerServer", home, kafka.getLocalPort()),
-              new Server(
-                  "metastore",
-                  "dev.gantry.sandbox.metastore.MetastoreServer",
-                  home,
-                  metastore.getLocalPort()));
+              metastore.getLocalPort()));
     }
+  }
+
+  /** Starts both servers at once. */
+  public Sandbox start() throws IOException {
     try {
-      sandbox.broker.launch();
-      sandbox.metastore.launch();
-      sandbox.broker.awaitReady();
-      sandbox.metastore.awaitReady();
-      return sandbox;
+      broker.launch();
+      metastore.launch();
+      broker.awaitReady();
+      metastore.awaitReady();
+      return this;
     } catch (IOException e) {
-      sandbox.close();
+      close();
       throw e;
     }
   }

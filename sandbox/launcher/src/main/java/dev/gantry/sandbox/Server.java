@@ -28,16 +28,21 @@ public final class Server {
   private final int port;
   private volatile @Nullable Process process;
 
-  Server(String module, String mainClass, Path sandboxFolder, int port) {
+  Server(String module, String mainClass, Path sandboxFolder, int port) throws IOException {
     this.module = module;
     this.mainClass = mainClass;
-    this.folder = sandboxFolder.resolve(module);
+    this.folder = Files.createDirectories(sandboxFolder.resolve(module));
     this.port = port;
   }
 
   /** Such as {@code 127.0.0.1:9092}. */
   public String address() {
     return "127.0.0.1:" + port;
+  }
+
+  /** It holds the server's data, and any files with further settings. */
+  public Path folder() {
+    return folder;
   }
 
   public void start() throws IOException {
@@ -60,7 +65,6 @@ public final class Server {
   }
 
   void launch() throws IOException {
-    Files.createDirectories(folder);
     List<String> command = new ArrayList<>(List.of(Checkout.java(), "-Xmx768m"));
     command.addAll(QuickStart.flags());
     if (Files.exists(folder.resolve("krb5.conf"))) {

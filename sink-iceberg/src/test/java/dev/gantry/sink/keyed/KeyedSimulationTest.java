@@ -27,9 +27,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.SnapshotSummary;
@@ -62,7 +63,8 @@ public class KeyedSimulationTest {
     }
   }
 
-  private final Map<String, Integer> happened = new TreeMap<>();
+  private static final Map<String, Integer> HAPPENED = new ConcurrentSkipListMap<>();
+
   private final List<List<Change>> topic = new ArrayList<>();
   private final List<Batch> inFlight = new ArrayList<>();
   private final Map<Long, Model> bySnapshot = new LinkedHashMap<>();
@@ -74,20 +76,24 @@ public class KeyedSimulationTest {
   private long clock;
 
   @Test
-  public void everySnapshotIsItsPrefixAppliedByKey() throws IOException {
+  public void everySnapshotIsItsPrefixAppliedByKey() {
     Long only = Long.getLong("simulation.seed");
-    for (long seed = only == null ? 0 : only; seed < (only == null ? SEEDS : only + 1); seed++) {
-      try {
-        simulate(seed);
-      } catch (AssertionError | RuntimeException e) {
-        throw new AssertionError("With -Dsimulation.seed=" + seed, e);
-      }
-    }
-    assertThat(happened)
+    // In parallel, because a commit spends most of its time asleep in Iceberg's task pool.
+    (only == null ? LongStream.range(0, SEEDS) : LongStream.of(only))
+        .parallel()
+        .forEach(
+            seed -> {
+              try {
+                new KeyedSimulationTest().simulate(seed);
+              } catch (AssertionError | IOException | RuntimeException e) {
+                throw new AssertionError("With -Dsimulation.seed=" + seed, e);
+              }
+            });
+    assertThat(HAPPENED)
         .allSatisfy(
             (what, times) -> assertThat(times).as(what).isGreaterThan(only == null ? 2 : 0));
-    assertThat(happened.size())
-        .as(happened.toString())
+    assertThat(HAPPENED.size())
+        .as(HAPPENED.toString())
         .isGreaterThanOrEqualTo(only == null ? 9 : 0);
   }
 
@@ -96,8 +102,6 @@ public class KeyedSimulationTest {
     hasOrder = seed / 2 % 2 == 0;
     rig = new KeyedRig(2 + (int) (seed % 2), hasOrder, seed / 4 % 3 == 0 ? 1 : 2);
     model = new Model(new HashMap<>(), new long[rig.partitions], new long[] {Long.MIN_VALUE});
-    topic.clear();
-    bySnapshot.clear();
     IntStream.range(0, rig.partitions).forEach(partition -> topic.add(new ArrayList<>()));
     launch();
     for (int step = 0; step < STEPS; step++) {
@@ -341,6 +345,6 @@ public class KeyedSimulationTest {
   }
 
   private void note(String what) {
-    happened.merge(what, 1, Integer::sum);
+    HAPPENED.merge(what, 1, Integer::sum);
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gantry.tests.support.Child;
 import dev.gantry.tests.support.Ports;
 import dev.gantry.tests.support.Scenario;
+import dev.gantry.tests.support.Servers;
 import dev.gantry.tests.support.Topic;
 import dev.gantry.tests.support.Wait;
 import java.nio.file.Files;
@@ -22,14 +23,13 @@ import org.junit.Test;
 
 /** Grants the permissions that docs/connections.md lists, one at a time, on a broker with ACLs. */
 public class KafkaPermissionsIT {
-  @Rule public final Scenario scenario = new Scenario(true);
+  @Rule public final Scenario scenario = new Scenario(Servers.Own.BROKER);
 
   @Before
   public void turnAclsOn() throws Exception {
     int port = Ports.free();
-    scenario.servers.broker().stop();
     Files.writeString(
-        scenario.servers.folder().resolve("broker/server.properties"),
+        scenario.servers.broker().folder().resolve("server.properties"),
         """
         listeners=SASL_PLAINTEXT://127.0.0.1:%d
         listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT

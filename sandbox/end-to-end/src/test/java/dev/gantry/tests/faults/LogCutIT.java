@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gantry.tests.support.Child;
 import dev.gantry.tests.support.Contents;
 import dev.gantry.tests.support.Scenario;
+import dev.gantry.tests.support.Servers;
 import dev.gantry.tests.support.Topic;
 import dev.gantry.tests.support.Wait;
 import java.io.File;
@@ -14,14 +15,20 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.junit.Before;
 import org.junit.Rule;
 import org.junit.Test;
 
 /** A broker comes back without the end of its log, and producers write on. */
 public class LogCutIT {
-  @Rule public final Scenario scenario = new Scenario(true);
+  @Rule public final Scenario scenario = new Scenario(Servers.Own.BROKER);
 
   private Path backup;
+
+  @Before
+  public void startBroker() throws IOException {
+    scenario.servers.broker().start();
+  }
 
   @Test
   public void theCutIsFoundAtItsOffsetHoweverFarTheLogHasGrown() throws Exception {
@@ -129,6 +136,11 @@ public class LogCutIT {
   }
 
   private File partitionFolder() {
-    return scenario.servers.folder().resolve("broker/data/" + scenario.topic.name + "-0").toFile();
+    return scenario
+        .servers
+        .broker()
+        .folder()
+        .resolve("data/" + scenario.topic.name + "-0")
+        .toFile();
   }
 }

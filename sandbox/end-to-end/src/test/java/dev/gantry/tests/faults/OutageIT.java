@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gantry.tests.support.Child;
 import dev.gantry.tests.support.Scenario;
+import dev.gantry.tests.support.Servers;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -20,12 +21,13 @@ import org.junit.Test;
 public class OutageIT {
   private static final Duration OUTAGE = Duration.ofMinutes(1);
 
-  @Rule public final Scenario scenario = new Scenario(true);
+  @Rule public final Scenario scenario = new Scenario(Servers.Own.values());
 
   @Test
   public void theJobSaysSoWaitsAndCatchesUp() throws Exception {
     scenario.environment.merge(
         "JAVA_OPTS", " -Xmx384m -XX:+ExitOnOutOfMemoryError", String::concat);
+    scenario.servers.start();
     scenario.topic.create(2).startTrickle();
     Child job = scenario.gantry("run");
     scenario.awaitCommits(job, 3);

@@ -7,6 +7,7 @@ import dev.gantry.tests.support.Child;
 import dev.gantry.tests.support.Contents;
 import dev.gantry.tests.support.FlinkCluster;
 import dev.gantry.tests.support.Scenario;
+import dev.gantry.tests.support.Servers;
 import dev.gantry.tests.support.Spark;
 import dev.gantry.tests.support.Tools;
 import java.io.IOException;
@@ -31,7 +32,7 @@ public class HdfsIT {
   private static final String HDFS = "hdfs://stream-hdfs";
   private static final String SQL_JOB = "sandbox/production/sql-job";
 
-  @Rule public final Scenario scenario = new Scenario(true);
+  @Rule public final Scenario scenario = new Scenario(Servers.Own.METASTORE);
 
   private final Configuration hadoop = new Configuration();
   private Path siteFiles;
@@ -51,10 +52,9 @@ public class HdfsIT {
     hadoop.setBoolean("fs.hdfs.impl.disable.cache", true);
 
     // The metastore makes each table's folder, so it too must know the nameservice.
-    scenario.servers.metastore().stop();
     Files.copy(
         siteFiles.resolve("hdfs-site.xml"),
-        scenario.servers.folder().resolve("metastore/hdfs-site.xml"));
+        scenario.servers.metastore().folder().resolve("hdfs-site.xml"));
     scenario.servers.metastore().start();
     scenario.edit(scenario.servers.warehouse(), HDFS + "/warehouse");
     scenario.useCatalog(
@@ -98,7 +98,7 @@ public class HdfsIT {
         String.join(":", Tools.jars("pipeline", "(hadoop-client|commons-logging).*")));
     FlinkCluster cluster =
         new FlinkCluster(scenario, "execution.checkpointing.dir: " + HDFS + "/checkpoints")
-            .startSession(2);
+            .startSession(1);
     scenario.topic.create(4).startTrickle();
     String oldJob = FlinkCluster.jobId(submitSqlJob(cluster));
     cluster.jobManager.runsUntil(

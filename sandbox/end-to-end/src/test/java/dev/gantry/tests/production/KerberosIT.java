@@ -8,6 +8,7 @@ import dev.gantry.tests.support.Child;
 import dev.gantry.tests.support.Kdc;
 import dev.gantry.tests.support.Ports;
 import dev.gantry.tests.support.Scenario;
+import dev.gantry.tests.support.Servers;
 import dev.gantry.tests.support.Tools;
 import java.io.File;
 import java.io.IOException;
@@ -30,7 +31,7 @@ public class KerberosIT {
   private static final List<String> SERVICES =
       List.of("kafka/localhost", "hive/localhost", "hdfs/localhost");
 
-  @Rule public final Scenario scenario = new Scenario(true);
+  @Rule public final Scenario scenario = new Scenario(Servers.Own.values());
 
   private Kdc kdc;
 
@@ -38,8 +39,8 @@ public class KerberosIT {
   public void commitsGoOnAfterTheTicketHasExpired() throws Exception {
     kdc = new Kdc(scenario);
     Path keytab = kdc.keytab("gantry", TICKET_LIFE);
-    scenario.topic.create(2).send(100);
     secureServers();
+    scenario.topic.create(2).send(100);
     scenario.environment.merge("JAVA_OPTS", " " + krb5Flag(), String::concat);
     assertThat(scenario.gantry("run").exits(2).err()).contains("kerberos section");
     Files.writeString(
@@ -62,8 +63,7 @@ public class KerberosIT {
       before.put(service, kdc.ticketsIssued("gantry", service));
     }
     job.runsUntil("every ticket has expired", () -> Instant.now().isAfter(expired));
-    scenario.servers.broker().start();
-    scenario.servers.metastore().start();
+    scenario.servers.start();
     scenario.topic.send(100);
     awaitRows(job, 180);
 
@@ -89,10 +89,8 @@ public class KerberosIT {
   }
 
   private void secureServers() throws Exception {
-    scenario.servers.broker().stop();
-    scenario.servers.metastore().stop();
-    Path broker = scenario.servers.folder().resolve("broker");
-    Path metastore = scenario.servers.folder().resolve("metastore");
+    Path broker = scenario.servers.broker().folder();
+    Path metastore = scenario.servers.metastore().folder();
     Path site = scenario.newFolder().toPath();
     Map<String, String> shared =
         Map.of(

@@ -200,8 +200,7 @@ public class MirrorIT {
     assertThat(scenario.table().currentSnapshot().summary().get("total-equality-deletes"))
         .isNotEqualTo("0");
 
-    String job =
-        scenario.start(List.of("bin/gantry", "import-sql", script.toString())).exits(0).out();
+    String job = scenario.gantry(List.of("import-sql", script.toString())).exits(0).out();
     Files.writeString(
         scenario.jobFile, job.replace("  start: earliest\n", "").replace("  end:", "  start:"));
     scenario.catchUp();

@@ -27,6 +27,10 @@ public class PackagesIT {
               name ->
                   name.matches(
                       "(org/apache/flink/runtime|org/slf4j|software/amazon|dev/gantry/sandbox)/.*"));
+      assertThat(jar.stream().map(ZipEntry::getName))
+          .noneMatch(
+              name ->
+                  name.matches("org/apache/flink/table/(planner|runtime)/.*|.*planner.*\\.jar"));
     }
   }
 

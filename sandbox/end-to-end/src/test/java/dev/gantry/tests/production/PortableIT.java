@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gantry.sink.ledger.StoredLedger;
+import dev.gantry.tests.support.AvroTopic;
 import dev.gantry.tests.support.Child;
 import dev.gantry.tests.support.Faults;
 import dev.gantry.tests.support.Faults.Fault;
@@ -11,27 +12,30 @@ import dev.gantry.tests.support.FlinkCluster;
 import dev.gantry.tests.support.FlinkRest;
 import dev.gantry.tests.support.JobServer;
 import dev.gantry.tests.support.Scenario;
+import dev.gantry.tests.support.SharedCluster;
 import dev.gantry.tests.support.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.ClassRule;
 import org.junit.Rule;
 import org.junit.Test;
 
 /** Portable submission, through Beam's job server and as a jar. */
 public class PortableIT {
+  @ClassRule public static final SharedCluster SHARED = new SharedCluster();
+
   @Rule public final Scenario scenario = new Scenario();
 
   @Test
   public void aBacklogCommitsInStepsAndATaskManagerIsKilledUnderLoad() throws Exception {
-    FlinkCluster cluster = new FlinkCluster(scenario).startSession(2);
-    JobServer server = JobServer.inFrontOf(cluster, scenario);
+    FlinkCluster cluster = SHARED.lendTo(scenario, 2);
     scenario.topic.create(4);
     scenario.generate("-e merge -r 300000 --from 2021-03-22 --step 0.5").exits(0);
     scenario.topic.startTrickle();
 
-    Child client = run(cluster, server, "--parallelism=2");
+    Child client = run(cluster, "--parallelism=2");
     scenario.awaitCommits(client, 2);
     assertThat(scenario.table().snapshots())
         .anyMatch(
@@ -56,13 +60,11 @@ public class PortableIT {
   @Test
   public void aCallbackRunsEarlyAndThenTheTaskFails() throws Exception {
     Faults faults = scenario.faults();
-    FlinkCluster cluster = new FlinkCluster(scenario).startSession(2);
-    JobServer server = JobServer.inFrontOf(cluster, scenario);
+    FlinkCluster cluster = SHARED.lendTo(scenario, 2);
     scenario.topic.create(2).startTrickle();
     Child client =
         run(
             cluster,
-            server,
             "--parallelism=1",
             "--maxBundleTimeMills=300",
             "--minPauseBetweenCheckpoints=4000");
@@ -83,8 +85,24 @@ public class PortableIT {
   }
 
   @Test
+  public void avroSchemasAndCompiledSqlReachTheWorker() throws Exception {
+    FlinkCluster cluster = SHARED.lendTo(scenario, 1);
+    scenario.topic.create(2);
+    try (AvroTopic orders = new AvroTopic(scenario, "where: CHAR_LENGTH(origin) > 0")) {
+      scenario.edit("source:\n", "source:\n  fields: {origin: {type: string, from: $topic}}\n");
+      orders.sendUpTo(1);
+
+      Child client = scenario.awaitCaughtUp(run(cluster, "--parallelism=1"));
+      orders.sendUpTo(3);
+      scenario.awaitCaughtUp(client).stop();
+
+      orders.assertExact(0);
+    }
+  }
+
+  @Test
   public void aSelfContainedJarRunsWithNoClientAndNoJobFile() throws Exception {
-    FlinkCluster cluster = new FlinkCluster(scenario).startSession(2);
+    FlinkCluster cluster = SHARED.lendTo(scenario, 1);
     JobServer server = JobServer.forJars(scenario);
     Path jar = scenario.getRoot().toPath().resolve("portable.jar");
     scenario.topic.create(2).send(500);
@@ -137,13 +155,13 @@ public class PortableIT {
   }
 
   /** The worker lives in the client, so it and its cached readers outlive a TaskManager. */
-  private Child run(FlinkCluster cluster, JobServer server, String... flags) throws IOException {
+  private Child run(FlinkCluster cluster, String... flags) throws IOException {
     return scenario.launch(
         "run",
         Stream.concat(
                 Stream.of(
                     "--runner=PortableRunner",
-                    server.endpointFlag(),
+                    SHARED.jobServer().endpointFlag(),
                     cluster.masterFlag(),
                     "--defaultEnvironmentType=LOOPBACK"),
                 Stream.of(flags))

@@ -53,8 +53,7 @@ public class SameAsFlinkIT {
     runOnFlink(flink);
 
     for (String name : SCRIPTS) {
-      Child imported =
-          scenario.start(List.of("bin/gantry", "import-sql", script(name, gantry).toString()));
+      Child imported = scenario.gantry(List.of("import-sql", script(name, gantry).toString()));
       Files.writeString(
           scenario.jobFile,
           imported.exits(0).out() + "flink: {execution.checkpointing.interval: 200ms}\n");

@@ -8,6 +8,7 @@ import dev.gantry.sandbox.Checkout;
 import dev.gantry.tests.support.FlinkCluster;
 import dev.gantry.tests.support.Ports;
 import dev.gantry.tests.support.Scenario;
+import dev.gantry.tests.support.Servers;
 import dev.gantry.tests.support.Topic;
 import java.io.File;
 import java.io.IOException;
@@ -31,7 +32,7 @@ public class SecuredKafkaIT {
   private static final String TELLTALE = "Zq81xKv7wPd3";
   private static final String PASSWORD = "a\"b\\c; " + TELLTALE;
 
-  @Rule public final Scenario scenario = new Scenario(true);
+  @Rule public final Scenario scenario = new Scenario(Servers.Own.BROKER);
 
   private Path trusted;
 
@@ -40,14 +41,8 @@ public class SecuredKafkaIT {
     Path keys = scenario.getRoot().toPath().resolve("broker.p12");
     trusted = certificate(keys);
     int port = Ports.free();
-    scenario.topic.create(2);
-    var user =
-        new UserScramCredentialUpsertion(
-            "gantry", new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), PASSWORD);
-    scenario.topic.admin.alterUserScramCredentials(List.of(user)).all().get();
-    scenario.servers.broker().stop();
     Files.writeString(
-        scenario.servers.folder().resolve("broker/server.properties"),
+        scenario.servers.broker().folder().resolve("server.properties"),
         """
         listeners=SASL_SSL://127.0.0.1:%d
         sasl.enabled.mechanisms=SCRAM-SHA-512
@@ -57,6 +52,12 @@ public class SecuredKafkaIT {
         """
             .formatted(port, keys));
     scenario.servers.broker().start();
+    var user =
+        new UserScramCredentialUpsertion(
+            "gantry", new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), PASSWORD);
+    scenario.topic.admin.alterUserScramCredentials(List.of(user)).all().get();
+    // The broker applies changes in order, so it knows the user once it serves the topic.
+    scenario.topic.create(2);
 
     scenario.environment.put("KAFKA_PASSWORD", PASSWORD);
     scenario.edit(
@@ -110,7 +111,7 @@ public class SecuredKafkaIT {
           .doesNotContain(TELLTALE, "Not found");
     }
     assertThat(cluster.rest.get("/jobmanager/config").toString()).doesNotContain(TELLTALE);
-    cluster.flink("cancel", first).exits(0);
+    cluster.cancelJobs();
     // A second job on the same TaskManager meets the SCRAM provider that the first one registered.
     scenario.topic.send(100);
     scenario.catchUp(cluster.flagsWithNoUpload("--verbose"));
@@ -125,6 +126,7 @@ public class SecuredKafkaIT {
     assertThat(filesWith(TELLTALE, scenario.getRoot().toPath()))
         .containsExactly(site.resolve("hive-site.xml"));
     assertThat(filesWith(TELLTALE, scenario.servers.folder())).isEmpty();
+    assertThat(filesWith(TELLTALE, scenario.servers.metastore().folder())).isEmpty();
   }
 
   @Test

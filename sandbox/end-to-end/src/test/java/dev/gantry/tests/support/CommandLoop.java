@@ -35,27 +35,28 @@ public final class CommandLoop {
 
   private CommandLoop() {}
 
-  public static void main(String[] none) throws Exception {
+  /** The argument names the class of the picocli command. */
+  public static void main(String[] arguments) throws Exception {
+    Constructor<?> command = Class.forName(arguments[0]).getDeclaredConstructor();
+    command.setAccessible(true);
     FileDescriptor toTheTest = new FileDescriptor();
     point(toTheTest, FileDescriptor.out);
     PrintStream answers = new PrintStream(new FileOutputStream(toTheTest), true, UTF_8);
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     ObjectMapper json = new ObjectMapper();
     for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-      answers.println(run(json.readValue(line, Request.class)));
+      answers.println(run(command, json.readValue(line, Request.class)));
     }
     System.exit(0);
   }
 
-  private static int run(Request request) throws Exception {
-    Constructor<Gantry> gantry = Gantry.class.getDeclaredConstructor();
-    gantry.setAccessible(true);
+  private static int run(Constructor<?> command, Request request) throws Exception {
     try (FileOutputStream out = new FileOutputStream(request.out());
         FileOutputStream err = new FileOutputStream(request.err())) {
       point(FileDescriptor.out, out.getFD());
       point(FileDescriptor.err, err.getFD());
       int exitCode =
-          Gantry.execute(gantry.newInstance(), request.arguments().toArray(String[]::new));
+          Gantry.execute(command.newInstance(), request.arguments().toArray(String[]::new));
       if (!jobThreadsEnd()) {
         // Nothing may go on after a command has ended.
         System.exit(exitCode);

@@ -24,7 +24,10 @@ public final class FlinkCluster {
   public final Map<String, String> environment = new HashMap<>();
   public Child jobManager;
 
-  private final Scenario scenario;
+  private final Scenario owner;
+
+  /** The test at work, which is the owner unless the cluster is lent. */
+  private Scenario scenario;
 
   /**
    * Starts nothing yet. The processes take the scenario's environment as it is now, and end with
@@ -35,6 +38,7 @@ public final class FlinkCluster {
   }
 
   FlinkCluster(Scenario scenario, List<String> settings, String helperFlag) throws IOException {
+    this.owner = scenario;
     this.scenario = scenario;
     this.rest = new FlinkRest(Ports.free());
     this.configuration = scenario.newFolder().toPath();
@@ -45,11 +49,11 @@ public final class FlinkCluster {
         Pattern.compile("all: (--add.*)")
             .matcher(Files.readString(Tools.installed("flink/conf/config.yaml")));
     assertThat(opens.find()).isTrue();
-    // Soft references are dropped at once, so that only a leak keeps a class loader.
+    // Pekko's usual tick of 10 ms is a twentieth of all that such a cluster does.
     Files.writeString(
         configuration.resolve("config.yaml"),
         """
-        env.java.opts.all: %s -XX:SoftRefLRUPolicyMSPerMB=0 -Djava.io.tmpdir=%s
+        env.java.opts.all: %s -Dpekko.scheduler.tick-duration=50ms -Djava.io.tmpdir=%s
         rest.port: %d
         jobmanager.rpc.port: %d
         rest.address: 127.0.0.1
@@ -59,7 +63,7 @@ public final class FlinkCluster {
         jobmanager.memory.process.size: 1200m
         taskmanager.host: 127.0.0.1
         taskmanager.bind-host: 127.0.0.1
-        taskmanager.numberOfTaskSlots: 2
+        taskmanager.numberOfTaskSlots: 4
         taskmanager.memory.process.size: 1728m
         taskmanager.memory.managed.size: 32m
         taskmanager.load-balance.mode: SLOTS
@@ -76,9 +80,12 @@ public final class FlinkCluster {
     environment.put("FLINK_PID_DIR", configuration.toString());
   }
 
+  /** Starts what is not running yet. */
   public FlinkCluster startSession(int size) throws Exception {
-    jobManager = script("jobmanager.sh", "start-foreground");
-    for (int i = 0; i < size; i++) {
+    if (jobManager == null) {
+      jobManager = script(owner, "jobmanager.sh", "start-foreground");
+    }
+    while (taskManagers.stream().filter(each -> each.process().isAlive()).count() < size) {
       startTaskManager();
     }
     jobManager.runsUntil("the task managers have joined", () -> hasTaskManagers(size));
@@ -87,7 +94,7 @@ public final class FlinkCluster {
 
   private boolean hasTaskManagers(int count) throws Exception {
     try {
-      return rest.get("/overview").path("taskmanagers").asInt() == count;
+      return rest.get("/overview").path("taskmanagers").asInt() >= count;
     } catch (IOException notServingYet) {
       return false;
     }
@@ -96,7 +103,21 @@ public final class FlinkCluster {
   public void startTaskManager() throws IOException {
     String id = "tm-" + taskManagers.size();
     taskManagers.add(
-        script("taskmanager.sh", "start-foreground", "-Dtaskmanager.resource-id=" + id));
+        script(owner, "taskmanager.sh", "start-foreground", "-Dtaskmanager.resource-id=" + id));
+  }
+
+  void lendTo(Scenario borrower) {
+    scenario = borrower;
+    borrower.borrow(this);
+  }
+
+  List<Child> processes() {
+    return owner.children;
+  }
+
+  /** Waits until every job has ended. */
+  public void cancelJobs() {
+    jobManager.runsUntil("its jobs have ended", () -> rest.cancelJobs() == 0);
   }
 
   /** SIGKILL for the TaskManager that runs the committer. */
@@ -153,23 +174,34 @@ public final class FlinkCluster {
 
   /** {@code flink run -d FLAGS gantry-flink.jar --job=JOB}, which gives the job's id. */
   public String submit(String... flags) throws Exception {
-    return submitJar(Tools.clusterJar(), List.of(flags));
+    return jobId(run(Stream.of(List.of("-d"), List.of(flags), List.of(Tools.clusterJar()))));
   }
 
   /** The same job and class loader, but only the module's own small jar is uploaded. */
   public String submitWithNoUpload(String... flags) throws Exception {
-    List<String> all =
-        new ArrayList<>(List.of("-C", clusterJarUrl(), "-c", "dev.gantry.pipeline.cli.FlinkMain"));
-    all.addAll(List.of(flags));
-    String jar = "pipeline/target/pipeline-" + System.getProperty("gantry.version") + ".jar";
-    return submitJar(Checkout.file(jar).toString(), all);
+    return jobId(run(Stream.of(List.of("-d"), List.of(flags), smallJar())));
   }
 
-  private String submitJar(String jar, List<String> flags) throws Exception {
-    List<String> arguments = new ArrayList<>(List.of("run", "-d"));
-    arguments.addAll(flags);
-    arguments.addAll(List.of(jar, "--job=" + scenario.jobFile));
-    return jobId(flink(arguments.toArray(String[]::new)));
+  /** As {@link #submitWithNoUpload}, with a client that stays until the job has caught up. */
+  public Child runToTheEnd(String... flags) throws Exception {
+    return run(Stream.of(List.of(flags), smallJar(), List.of("--until-caught-up"))).exits(0);
+  }
+
+  private static List<String> smallJar() {
+    String jar = "pipeline/target/pipeline-" + System.getProperty("gantry.version") + ".jar";
+    return List.of(
+        "-C",
+        clusterJarUrl(),
+        "-c",
+        "dev.gantry.pipeline.cli.FlinkMain",
+        Checkout.file(jar).toString());
+  }
+
+  private Child run(Stream<List<String>> parts) throws IOException {
+    List<String> arguments = new ArrayList<>(List.of("run"));
+    parts.forEach(arguments::addAll);
+    arguments.add("--job=" + scenario.jobFile);
+    return flink(arguments.toArray(String[]::new));
   }
 
   public static String jobId(Child submission) throws Exception {
@@ -191,7 +223,11 @@ public final class FlinkCluster {
   }
 
   public Child script(String name, String... arguments) throws IOException {
-    return scenario.start(
+    return script(scenario, name, arguments);
+  }
+
+  private Child script(Scenario endingWith, String name, String... arguments) throws IOException {
+    return endingWith.start(
         Stream.concat(
                 Stream.of(Tools.installed("flink/bin/" + name).toString()), Stream.of(arguments))
             .toList(),

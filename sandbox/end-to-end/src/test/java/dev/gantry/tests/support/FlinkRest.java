@@ -31,6 +31,20 @@ public record FlinkRest(int port) {
     return get("/jobs/" + lastJob().get("jid").asText() + "/checkpoints");
   }
 
+  /** Asks each job that has not ended to do so, and says how many there were. */
+  int cancelJobs() throws Exception {
+    int live = 0;
+    for (JsonNode job : get("/jobs/overview").get("jobs")) {
+      if (job.get("end-time").asLong() < 0) {
+        send(
+            request("/jobs/" + job.get("jid").asText())
+                .method("PATCH", HttpRequest.BodyPublishers.noBody()));
+        live++;
+      }
+    }
+    return live;
+  }
+
   /** Takes a savepoint of the running job, and gives its path. */
   public String savepoint(File folder) throws Exception {
     String savepoints = "/jobs/" + lastJob().get("jid").asText() + "/savepoints";

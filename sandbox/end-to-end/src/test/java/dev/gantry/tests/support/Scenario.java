@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,8 +45,9 @@ public final class Scenario extends TemporaryFolder {
 
   public final Map<String, String> environment = new HashMap<>();
   private Map<String, String> usualEnvironment = Map.of();
-  private final boolean ownServers;
-  private final List<Child> children = new ArrayList<>();
+  private final Set<Servers.Own> ownServers;
+  private final List<FlinkCluster> borrowed = new ArrayList<>();
+  final List<Child> children = new ArrayList<>();
   private final List<Topic> topics = new ArrayList<>();
   public final String name = "case" + NEXT.incrementAndGet();
   public Sandbox servers;
@@ -53,13 +55,9 @@ public final class Scenario extends TemporaryFolder {
   public Catalog catalog;
   public Path jobFile;
 
-  public Scenario() {
-    this(false);
-  }
-
-  /** With servers of its own, for a test that stops them. */
-  public Scenario(boolean ownServers) {
-    this.ownServers = ownServers;
+  /** A test that names servers of its own must start them. */
+  public Scenario(Servers.Own... ownServers) {
+    this.ownServers = Set.of(ownServers);
   }
 
   /** A failed test leaves its processes' output in target/failed. */
@@ -70,12 +68,15 @@ public final class Scenario extends TemporaryFolder {
           @Override
           protected void failed(Throwable failure, Description failed) {
             Path kept = Checkout.file("sandbox/end-to-end/target/failed/" + failed.getMethodName());
-            for (int i = 0; i < children.size(); i++) {
-              children.get(i).copyOutput(kept.resolve(i + ".txt"));
+            List<Child> all = new ArrayList<>(children);
+            borrowed.forEach(cluster -> all.addAll(cluster.processes()));
+            for (int i = 0; i < all.size(); i++) {
+              all.get(i).copyOutput(kept.resolve(i + ".txt"));
             }
           }
         };
-    return super.apply(keeper.apply(test, description), description);
+    return new Admission()
+        .apply(super.apply(keeper.apply(test, description), description), description);
   }
 
   @Override
@@ -88,7 +89,7 @@ public final class Scenario extends TemporaryFolder {
 
   void prepare() throws Exception {
     create();
-    servers = ownServers ? Servers.startOwn() : Servers.shared();
+    servers = Servers.with(ownServers);
     topic = anotherTopic();
     useCatalog(
         Map.of("type", "hive", "uri", servers.metastoreUri(), "warehouse", servers.warehouse()),
@@ -109,10 +110,13 @@ public final class Scenario extends TemporaryFolder {
       child.kill();
     }
     topics.forEach(Topic::close);
-    if (ownServers) {
-      Servers.discard(servers);
-    }
+    Servers.release(servers, ownServers);
+    borrowed.forEach(FlinkCluster::cancelJobs);
     super.after();
+  }
+
+  void borrow(FlinkCluster cluster) {
+    borrowed.add(cluster);
   }
 
   /** Where the test looks for the table. The job file is not changed. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.gantry.pipeline.cli.Gantry;
 import dev.gantry.sandbox.Checkout;
 import dev.gantry.sandbox.QuickStart;
 import java.io.File;
@@ -27,16 +28,24 @@ final class WarmJvm {
   private static final Path FOLDER = Checkout.file("sandbox/end-to-end/target/warm-jvms");
   private static final Deque<WarmJvm> IDLE = new ConcurrentLinkedDeque<>();
 
+  /** A module, and the picocli command that its main method executes. */
+  private record Program(String module, String command) {
+    static final Program GANTRY = new Program("pipeline", Gantry.class.getName());
+    static final Program IMPORT_SQL = new Program("import-sql", "dev.gantry.sql.ImportSqlCommand");
+  }
+
   static {
     Runtime.getRuntime().addShutdownHook(new Thread(WarmJvm::discardAll));
   }
 
+  private final Program program;
   private final Process process;
   private volatile CompletableFuture<Integer> exitCode = new CompletableFuture<>();
   private boolean killed;
 
   /** It ends when its input does, so it cannot outlive the tests. */
-  private WarmJvm() throws IOException {
+  private WarmJvm(Program program) throws IOException {
+    this.program = program;
     Path temporary = Files.createTempDirectory(Files.createDirectories(FOLDER), "jvm-");
     List<String> command = new ArrayList<>(List.of(Checkout.java(), "-Xmx1g"));
     command.addAll(QuickStart.flags());
@@ -51,8 +60,13 @@ final class WarmJvm {
             "-Dfile.encoding=UTF-8",
             "-Djava.io.tmpdir=" + temporary,
             "-cp",
-            Checkout.classPath("pipeline") + File.pathSeparator + Scenario.TEST_CLASSES,
-            CommandLoop.class.getName()));
+            String.join(
+                File.pathSeparator,
+                Checkout.classPath(program.module()),
+                Scenario.TEST_CLASSES.toString(),
+                Scenario.TEST_CLASSES.resolve("warm-jvm").toString()),
+            CommandLoop.class.getName(),
+            program.command()));
     ProcessBuilder builder = new ProcessBuilder(command).directory(Checkout.file("").toFile());
     builder.environment().put("LC_ALL", "C.UTF-8");
     process = builder.redirectError(temporary.resolve("err.txt").toFile()).start();
@@ -63,9 +77,18 @@ final class WarmJvm {
 
   /** Starts {@code gantry ARGUMENTS} in the JVM that was last free, or else in a new one. */
   static Process start(List<String> arguments, Path out, Path err) throws IOException {
-    WarmJvm idle = IDLE.pollFirst();
-    return (idle == null ? new WarmJvm() : idle)
-        .run(new CommandLoop.Request(arguments, out.toString(), err.toString()));
+    return arguments.get(0).equals("import-sql")
+        ? free(Program.IMPORT_SQL).run(arguments.subList(1, arguments.size()), out, err)
+        : free(Program.GANTRY).run(arguments, out, err);
+  }
+
+  private static WarmJvm free(Program program) throws IOException {
+    for (WarmJvm idle : IDLE) {
+      if (idle.program.equals(program) && IDLE.remove(idle)) {
+        return idle;
+      }
+    }
+    return new WarmJvm(program);
   }
 
   private static void discardAll() {
@@ -74,7 +97,9 @@ final class WarmJvm {
     org.assertj.core.util.Files.delete(FOLDER.toFile());
   }
 
-  private synchronized Process run(CommandLoop.Request request) throws IOException {
+  private synchronized Process run(List<String> arguments, Path out, Path err) throws IOException {
+    CommandLoop.Request request =
+        new CommandLoop.Request(arguments, out.toString(), err.toString());
     exitCode = new CompletableFuture<>();
     OutputStream requests = process.getOutputStream();
     requests.write((new ObjectMapper().writeValueAsString(request) + "\n").getBytes(UTF_8));
