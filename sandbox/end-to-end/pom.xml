@@ -18,7 +18,7 @@
     <everyday.tests>dev/gantry/tests/*IT.java</everyday.tests>
     <fault.tests>none</fault.tests>
     <production.tests>none</production.tests>
-    <classes.at.once>7</classes.at.once>
+    <classes.at.once>4</classes.at.once>
   </properties>
 
   <dependencies>
@@ -132,6 +132,7 @@
       <id>faults</id>
       <properties>
         <everyday.tests>none</everyday.tests>
+        <classes.at.once>7</classes.at.once>
         <fault.tests>dev/gantry/tests/faults/*IT.java</fault.tests>
       </properties>
     </profile>
@@ -139,6 +140,7 @@
       <id>production</id>
       <properties>
         <everyday.tests>none</everyday.tests>
+        <classes.at.once>7</classes.at.once>
         <production.tests>dev/gantry/tests/production/*IT.java</production.tests>
       </properties>
       <dependencies>

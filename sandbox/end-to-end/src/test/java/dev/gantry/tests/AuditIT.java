@@ -48,7 +48,7 @@ public class AuditIT {
         Topic.pass(4, 4, "20210323"),
         "{",
         "{");
-    scenario.catchUp("--runner=DirectRunner");
+    scenario.catchUp();
     assertThat(scenario.gantry("audit").exits(0).out())
         .contains("0 to 6", "Audit passed: 7 messages gave exactly 5 rows and 2 dead letters.");
 
@@ -95,7 +95,7 @@ public class AuditIT {
               Topic.pass(hour, time, hour == 0 ? "old" : "new").getBytes(UTF_8)));
     }
     topic.send(hourly);
-    scenario.catchUp("--runner=DirectRunner");
+    scenario.catchUp();
     // Retention parts two equal messages. Another writer adds a row, and compaction mixes them all.
     topic.deleteBefore(0, 3);
     OtherTool.append(
@@ -175,7 +175,7 @@ public class AuditIT {
   public void aTwinFromAFastClockIsNotExtra() throws Exception {
     String from2100 = Topic.pass(1, 4_102_444_800_000L, "21000101");
     scenario.topic.create(1).send(0, from2100, from2100);
-    scenario.catchUp("--runner=DirectRunner");
+    scenario.catchUp();
     scenario.topic.deleteBefore(0, 1);
 
     assertThat(scenario.audit(0).get("unchecked").asInt()).isEqualTo(1);
@@ -198,7 +198,7 @@ public class AuditIT {
         Stream.of("{", Topic.pass())
             .map(text -> new ProducerRecord<>(topic.name, key, text.getBytes(UTF_8)))
             .toList());
-    scenario.catchUp("--runner=DirectRunner");
+    scenario.catchUp();
     Wait.until(
         "both are compacted away",
         () -> {

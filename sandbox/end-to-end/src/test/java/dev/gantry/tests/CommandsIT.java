@@ -101,27 +101,4 @@ public class CommandsIT {
 
     assertThat(scenario.ledger()).isEqualTo(before);
   }
-
-  @Test
-  public void theDemoShowsRowsAndCleansUp() throws Exception {
-    Path temporary = scenario.newFolder().toPath();
-    scenario.environment.merge("JAVA_OPTS", " -Djava.io.tmpdir=" + temporary, String::concat);
-
-    String shown = scenario.start(List.of("bin/gantry", "demo")).exits(0).out();
-
-    assertThat(shown)
-        .contains(
-            "Caught up",
-            "172,785 rows committed, 15 dead letters",
-            "2021-03-23 ",
-            "浙",
-            "Discarded 15 dead letters",
-            "Healthy.",
-            "Audit passed")
-        .doesNotContain("Needs attention");
-    assertThat(temporary).isDirectoryNotContaining("glob:**/gantry-demo-*");
-    assertThat(ProcessHandle.allProcesses())
-        .noneMatch(
-            process -> process.info().commandLine().orElse("").contains(temporary.toString()));
-  }
 }

@@ -74,7 +74,7 @@ public class GeneratorIT {
       scenario.useExample(entity);
       scenario.generate("-e " + entity + " -r 500").exits(0);
 
-      Child job = scenario.catchUp("--runner=DirectRunner");
+      Child job = scenario.catchUp();
 
       assertThat(job.out()).contains("500 rows committed, 0 dead letters");
       assertThat(job.err()).doesNotContain("Ignoring");

@@ -47,6 +47,16 @@ public class StartAndStopIT {
   }
 
   @Test
+  public void theFirstRowsDoNotWaitForTheCheckpointInterval() throws Exception {
+    scenario.edit("interval: 500ms", "interval: 1000h");
+    scenario.topic.create(1).send(0, Topic.pass(), Topic.pass());
+
+    scenario.catchUp();
+
+    scenario.assertExact();
+  }
+
+  @Test
   public void latestIsFixedByTheFirstStartEvenIfNothingWasCommitted() throws Exception {
     scenario.topic.create(2).send(100);
     scenario.add("source", "start: latest");

@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gantry.tests.support.Child;
 import dev.gantry.tests.support.Scenario;
 import dev.gantry.tests.support.Servers;
+import dev.gantry.tests.support.Topic;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
@@ -20,6 +24,7 @@ import org.junit.Test;
 /** Services that go away and come back, under one job in a small heap. */
 public class OutageIT {
   private static final Duration OUTAGE = Duration.ofMinutes(1);
+  private static final int WIDE_ROWS = 100_000;
 
   @Rule public final Scenario scenario = new Scenario(Servers.Own.values());
 
@@ -36,8 +41,7 @@ public class OutageIT {
     scenario.awaitCommits(job, 2);
 
     scenario.servers.metastore().stop();
-    // More than the heap could hold.
-    scenario.generate("-e merge -r 1500000").exits(0);
+    sendMoreThanTheHeapHolds();
     outlasts(job.says("Cannot reach the catalog at " + scenario.servers.metastoreUri()));
     scenario.servers.metastore().start();
     scenario.topic.stopTrickle();
@@ -52,6 +56,21 @@ public class OutageIT {
 
     scenario.awaitCaughtUp(job).says("answer again").stop();
     scenario.assertExact();
+    assertThat(scenario.ledger().total().rows()).isGreaterThan(WIDE_ROWS);
+  }
+
+  /** 410 MB of random text, which no dictionary makes smaller. */
+  private void sendMoreThanTheHeapHolds() {
+    Random random = new Random(1);
+    byte[] noise = new byte[3072];
+    try (var producer = scenario.topic.producer(Map.of("batch.size", 500_000, "linger.ms", 100))) {
+      for (int i = 0; i < WIDE_ROWS; i++) {
+        random.nextBytes(noise);
+        producer.send(
+            scenario.topic.record(
+                i % 2, Topic.pass().replace("mock", Base64.getEncoder().encodeToString(noise))));
+      }
+    }
   }
 
   private static void outlasts(Child job) throws Exception {

@@ -96,7 +96,8 @@ public class CatalogsIT {
         Map.of("type", "rest", "uri", "http://127.0.0.1:" + port, "io-impl", own.get("io-impl"));
     useCatalog(catalog);
     scenario.environment.put("GANTRY_CLASSPATH", Tools.addOn("iceberg-aws-bundle"));
-    scenario.edit("\nsource:", "\nmaintenance: {interval: 1s}\nsource:");
+    scenario.edit("\nsource:", "\nmaintenance: {interval: 5s}\nsource:");
+    scenario.edit("interval: 500ms", "interval: 2s");
     scenario.topic.create(2).startTrickle();
 
     vend(s3, folder, "key0");

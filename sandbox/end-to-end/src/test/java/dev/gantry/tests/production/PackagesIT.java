@@ -35,7 +35,7 @@ public class PackagesIT {
   }
 
   @Test
-  public void theArchiveRunsTheDemoAnywhereWithNoMaven() throws Exception {
+  public void theArchiveRunsTheDemoAnywhereWithNoMavenAndCleansUp() throws Exception {
     Path home = scenario.newFolder("some where").toPath();
     Path archive =
         Checkout.file(
@@ -69,10 +69,26 @@ public class PackagesIT {
             System.getProperty("java.home"),
             "GANTRY_CLASSPATH",
             ""));
+    Path temporary = scenario.newFolder().toPath();
+    scenario.environment.merge("JAVA_OPTS", " -Djava.io.tmpdir=" + temporary, String::concat);
 
     String shown =
         scenario.start(List.of(home.resolve("bin/gantry").toString(), "demo")).exits(0).out();
 
-    assertThat(shown).contains("$ gantry run", "172,785 rows committed", "Audit passed");
+    assertThat(shown)
+        .contains(
+            "$ gantry run",
+            "Caught up",
+            "172,785 rows committed, 15 dead letters",
+            "2021-03-23 ",
+            "浙",
+            "Discarded 15 dead letters",
+            "Healthy.",
+            "Audit passed")
+        .doesNotContain("Needs attention");
+    assertThat(temporary).isDirectoryNotContaining("glob:**/gantry-demo-*");
+    assertThat(ProcessHandle.allProcesses())
+        .noneMatch(
+            process -> process.info().commandLine().orElse("").contains(temporary.toString()));
   }
 }

@@ -1,11 +1,10 @@
-package dev.gantry.tests;
+package dev.gantry.tests.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.gantry.pipeline.Job;
 import dev.gantry.tests.support.Scenario;
-import dev.gantry.tests.support.Topic;
 import dev.gantry.tests.support.Wait;
 import java.io.File;
 import java.io.IOException;
@@ -17,19 +16,9 @@ import java.util.stream.Stream;
 import org.junit.Rule;
 import org.junit.Test;
 
-/** What makes a try at a job file quick. */
-public class QuickStartIT {
+/** The class-data archive that {@code bin/gantry} makes for itself. */
+public class StartUpArchiveIT {
   @Rule public final Scenario scenario = new Scenario();
-
-  @Test
-  public void theFirstRowsDoNotWaitForTheCheckpointInterval() throws Exception {
-    scenario.edit("interval: 500ms", "interval: 1000h");
-    scenario.topic.create(1).send(0, Topic.pass(), Topic.pass());
-
-    scenario.catchUp();
-
-    scenario.assertExact();
-  }
 
   @Test
   public void aCommandsFirstUseMakesAnArchiveThatTheNextLoadsFrom() throws Exception {
