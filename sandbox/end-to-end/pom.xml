@@ -19,6 +19,7 @@
     <fault.tests>none</fault.tests>
     <production.tests>none</production.tests>
     <classes.at.once>4</classes.at.once>
+    <many.launches>false</many.launches>
   </properties>
 
   <dependencies>
@@ -112,6 +113,7 @@
           <systemPropertyVariables>
             <gantry.home>${maven.multiModuleProjectDirectory}</gantry.home>
             <gantry.version>${project.version}</gantry.version>
+            <gantry.many.launches>${many.launches}</gantry.many.launches>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -133,6 +135,7 @@
       <properties>
         <everyday.tests>none</everyday.tests>
         <classes.at.once>7</classes.at.once>
+        <many.launches>true</many.launches>
         <fault.tests>dev/gantry/tests/faults/*IT.java</fault.tests>
       </properties>
     </profile>
@@ -141,6 +144,7 @@
       <properties>
         <everyday.tests>none</everyday.tests>
         <classes.at.once>7</classes.at.once>
+        <many.launches>true</many.launches>
         <production.tests>dev/gantry/tests/production/*IT.java</production.tests>
       </properties>
       <dependencies>

@@ -1,4 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Hides Hadoop's own file, which Iceberg parses again for each file that it writes in memory.
-     That would be a sixth of these tests' CPU. The end-to-end tests have the real one. -->
-<configuration/>
+     The end-to-end tests have the real one. -->
+<configuration>
+  <property>
+    <!-- As in a job. Hadoop's own starts a chmod process for every file. -->
+    <name>fs.file.impl</name>
+    <value>dev.gantry.sink.table.LocalFiles</value>
+  </property>
+</configuration>

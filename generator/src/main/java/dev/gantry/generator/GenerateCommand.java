@@ -162,17 +162,20 @@ public final class GenerateCommand implements Callable<Integer> {
   @Unmatched private List<String> beamOptions = new ArrayList<>();
 
   public static void main(String[] arguments) {
-    System.exit(
-        new CommandLine(new GenerateCommand())
-            .setExpandAtFiles(false)
-            .setParameterExceptionHandler(
-                (mistake, given) -> report(mistake.getMessage() + "\nSee --help.", USAGE))
-            .setExecutionExceptionHandler(
-                (failure, command, parsed) ->
-                    report(
-                        String.valueOf(failure.getMessage()),
-                        failure instanceof IllegalArgumentException ? USAGE : FAILED))
-            .execute(arguments));
+    System.exit(execute(arguments));
+  }
+
+  static int execute(String[] arguments) {
+    return new CommandLine(new GenerateCommand())
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler(
+            (mistake, given) -> report(mistake.getMessage() + "\nSee --help.", USAGE))
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) ->
+                report(
+                    String.valueOf(failure.getMessage()),
+                    failure instanceof IllegalArgumentException ? USAGE : FAILED))
+        .execute(arguments);
   }
 
   private static int report(String message, int exitCode) {

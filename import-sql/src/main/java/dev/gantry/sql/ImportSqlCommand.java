@@ -20,7 +20,11 @@ public final class ImportSqlCommand implements Runnable {
   private Path file;
 
   public static void main(String[] arguments) {
-    System.exit(Gantry.execute(new ImportSqlCommand(), arguments));
+    System.exit(execute(arguments));
+  }
+
+  static int execute(String[] arguments) {
+    return Gantry.execute(new ImportSqlCommand(), arguments);
   }
 
   @Override

@@ -38,7 +38,11 @@ public final class Gantry {
   private Gantry() {}
 
   public static void main(String[] arguments) {
-    System.exit(execute(new Gantry(), arguments));
+    System.exit(execute(arguments));
+  }
+
+  static int execute(String[] arguments) {
+    return execute(new Gantry(), arguments);
   }
 
   public static int execute(Object command, String[] arguments) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gantry.sandbox.Checkout;
+import dev.gantry.sandbox.QuickStart;
 import dev.gantry.sandbox.registry.RegistryApi;
 import dev.gantry.sandbox.registry.RegistryServer;
 import dev.gantry.sandbox.registry.SchemaStore;
@@ -130,17 +131,16 @@ public class GeneratorIT {
   }
 
   private Child jar(String... arguments) throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Checkout.java(),
-                "-XX:TieredStopAtLevel=1",
-                "-jar",
-                "generator/target/stream-mock.jar",
-                "-t",
-                scenario.topic.name,
-                "-b",
-                scenario.servers.broker().address()));
+    List<String> command = new ArrayList<>(List.of(Checkout.java()));
+    command.addAll(QuickStart.flags());
+    command.addAll(
+        List.of(
+            "-jar",
+            "generator/target/stream-mock.jar",
+            "-t",
+            scenario.topic.name,
+            "-b",
+            scenario.servers.broker().address()));
     command.addAll(List.of(arguments));
     return scenario.start(command);
   }

@@ -3,14 +3,13 @@ package dev.gantry.tests.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.gantry.pipeline.cli.Gantry;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -35,9 +34,9 @@ public final class CommandLoop {
 
   private CommandLoop() {}
 
-  /** The argument names the class of the picocli command. */
+  /** The argument names a main class, whose {@code execute} is its main method with no exit. */
   public static void main(String[] arguments) throws Exception {
-    Constructor<?> command = Class.forName(arguments[0]).getDeclaredConstructor();
+    Method command = Class.forName(arguments[0]).getDeclaredMethod("execute", String[].class);
     command.setAccessible(true);
     FileDescriptor toTheTest = new FileDescriptor();
     point(toTheTest, FileDescriptor.out);
@@ -50,13 +49,13 @@ public final class CommandLoop {
     System.exit(0);
   }
 
-  private static int run(Constructor<?> command, Request request) throws Exception {
+  private static int run(Method command, Request request) throws Exception {
     try (FileOutputStream out = new FileOutputStream(request.out());
         FileOutputStream err = new FileOutputStream(request.err())) {
       point(FileDescriptor.out, out.getFD());
       point(FileDescriptor.err, err.getFD());
       int exitCode =
-          Gantry.execute(command.newInstance(), request.arguments().toArray(String[]::new));
+          (int) command.invoke(null, (Object) request.arguments().toArray(String[]::new));
       if (!jobThreadsEnd()) {
         // Nothing may go on after a command has ended.
         System.exit(exitCode);

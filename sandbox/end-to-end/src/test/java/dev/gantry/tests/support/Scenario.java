@@ -218,15 +218,8 @@ public final class Scenario extends TemporaryFolder {
   }
 
   public Child generate(String arguments) throws IOException {
-    return start(
-        List.of(
-            ("bin/gantry generate -t "
-                    + topic.name
-                    + " -b "
-                    + servers.broker().address()
-                    + " "
-                    + arguments)
-                .split(" ")));
+    String target = "generate -t " + topic.name + " -b " + servers.broker().address();
+    return gantry(List.of((target + " " + arguments).split(" ")));
   }
 
   /** Starts a command in the project's top folder. */

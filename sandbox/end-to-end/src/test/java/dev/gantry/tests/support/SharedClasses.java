@@ -12,8 +12,11 @@ import java.util.stream.Stream;
 final class SharedClasses {
   private static final Path ARCHIVE = Checkout.file("sandbox/end-to-end/target/gantry.jsa");
 
-  /** A program with another class path ignores it. */
-  static final String FLAG = "-XX:SharedArchiveFile=" + ARCHIVE;
+  /** The everyday tests start too few JVMs to repay the making of the archive. */
+  private static final boolean WANTED = Boolean.getBoolean("gantry.many.launches");
+
+  /** A program with another class path ignores the archive. */
+  static final String FLAG = WANTED ? "-XX:SharedArchiveFile=" + ARCHIVE : "-Xshare:auto";
 
   private static boolean checked;
 
@@ -21,8 +24,9 @@ final class SharedClasses {
 
   /** The first caller makes the archive if need be. The others go on, and do without till then. */
   static void update() throws Exception {
+
     String jars = Files.readString(Checkout.file("pipeline/target/classpath.txt")).strip();
-    if (isFirstToFindItStale(jars)) {
+    if (WANTED && isFirstToFindItStale(jars)) {
       dumpFromSampleRun(jars);
     }
   }

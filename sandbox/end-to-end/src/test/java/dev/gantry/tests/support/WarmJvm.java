@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.Stream;
@@ -28,10 +29,17 @@ final class WarmJvm {
   private static final Path FOLDER = Checkout.file("sandbox/end-to-end/target/warm-jvms");
   private static final Deque<WarmJvm> IDLE = new ConcurrentLinkedDeque<>();
 
-  /** A module, and the picocli command that its main method executes. */
-  private record Program(String module, String command) {
+  /** A module and its main class. */
+  private record Program(String module, String mainClass) {
     static final Program GANTRY = new Program("pipeline", Gantry.class.getName());
-    static final Program IMPORT_SQL = new Program("import-sql", "dev.gantry.sql.ImportSqlCommand");
+
+    /** The commands that bin/gantry starts from a module of their own. */
+    static final Map<String, Program> OTHERS =
+        Map.of(
+            "import-sql",
+            new Program("import-sql", "dev.gantry.sql.ImportSqlCommand"),
+            "generate",
+            new Program("generator", "dev.gantry.generator.GenerateCommand"));
   }
 
   static {
@@ -66,7 +74,7 @@ final class WarmJvm {
                 Scenario.TEST_CLASSES.toString(),
                 Scenario.TEST_CLASSES.resolve("warm-jvm").toString()),
             CommandLoop.class.getName(),
-            program.command()));
+            program.mainClass()));
     ProcessBuilder builder = new ProcessBuilder(command).directory(Checkout.file("").toFile());
     builder.environment().put("LC_ALL", "C.UTF-8");
     process = builder.redirectError(temporary.resolve("err.txt").toFile()).start();
@@ -77,9 +85,10 @@ final class WarmJvm {
 
   /** Starts {@code gantry ARGUMENTS} in the JVM that was last free, or else in a new one. */
   static Process start(List<String> arguments, Path out, Path err) throws IOException {
-    return arguments.get(0).equals("import-sql")
-        ? free(Program.IMPORT_SQL).run(arguments.subList(1, arguments.size()), out, err)
-        : free(Program.GANTRY).run(arguments, out, err);
+    Program other = Program.OTHERS.get(arguments.get(0));
+    return other == null
+        ? free(Program.GANTRY).run(arguments, out, err)
+        : free(other).run(arguments.subList(1, arguments.size()), out, err);
   }
 
   private static WarmJvm free(Program program) throws IOException {
