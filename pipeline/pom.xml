@@ -235,6 +235,15 @@
   </dependencies>
 
   <build>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+      </testResource>
+      <testResource>
+        <!-- Iceberg parses Hadoop's own again for each file that it writes in memory. -->
+        <directory>../config/empty-hadoop-defaults</directory>
+      </testResource>
+    </testResources>
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -235,4 +235,16 @@
       </build>
     </profile>
   </profiles>
+
+  <build>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+      </testResource>
+      <testResource>
+        <!-- Iceberg parses Hadoop's own again for each file that it writes in memory. -->
+        <directory>../config/empty-hadoop-defaults</directory>
+      </testResource>
+    </testResources>
+  </build>
 </project>
