@@ -51,6 +51,7 @@ public class MetricsIT {
     Child server = startPrometheus(master, worker);
     // An idle partition would clear the watermark's alert while the test waits for another.
     scenario.add("event-time", "idle-after: 1h");
+    scenario.edit("interval: 500ms", "interval: 2s");
     scenario.topic.create(1).send(100);
     Child client = scenario.launch("run", cluster.flagsWithNoUpload("--parallelism=2"));
     scenario.awaitCaughtUp(client);
