@@ -133,6 +133,8 @@ public class GeneratorIT {
   private Child jar(String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(Checkout.java()));
     command.addAll(QuickStart.flags());
+    // As for a user, so that a clash among the jar's classes would show.
+    command.add("-XX:+BytecodeVerificationRemote");
     command.addAll(
         List.of(
             "-jar",

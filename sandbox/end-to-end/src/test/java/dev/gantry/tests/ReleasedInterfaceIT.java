@@ -41,7 +41,7 @@ public class ReleasedInterfaceIT {
   private static final Pattern FLAGS_IN_HELP =
       Pattern.compile("(?m)^ {2,6}(-[\\w.-]+(?:, -[\\w.-]+)*)");
 
-  /** Only bin/gantry knows how to start these. */
+  /** bin/gantry starts these from other modules, so their help is asked of it. */
   private static final Set<String> OTHER_PROGRAMS =
       Set.of("import-sql", "demo", "sandbox", "generate");
 

@@ -65,6 +65,10 @@ public final class Server {
   }
 
   void launch() throws IOException {
+    Process earlier = process;
+    if (earlier != null && earlier.isAlive()) {
+      throw new IllegalStateException("The " + module + " is running already.");
+    }
     List<String> command = new ArrayList<>(List.of(Checkout.java(), "-Xmx768m"));
     command.addAll(QuickStart.flags());
     if (Files.exists(folder.resolve("krb5.conf"))) {

@@ -2,6 +2,7 @@ package dev.gantry.tests.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gantry.tests.support.Child;
 import dev.gantry.tests.support.Ports;
@@ -14,6 +15,11 @@ import org.junit.Test;
 /** {@code gantry sandbox}, stopped and started again. */
 public class SandboxRestartIT {
   @Rule public final Scenario scenario = new Scenario();
+
+  @Test
+  public void aRunningServerIsNotStartedASecondTime() {
+    assertThatThrownBy(scenario.servers::start).hasMessageContaining("is running already");
+  }
 
   @Test
   public void theSandboxKeepsItsDataOverARestart() throws Exception {

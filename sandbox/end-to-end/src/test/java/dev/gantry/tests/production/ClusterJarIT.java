@@ -27,7 +27,7 @@ public class ClusterJarIT {
     cluster.environment.put("FLINK_ENV_JAVA_OPTS_TM", "-XX:+BytecodeVerificationRemote");
     // Soft references are dropped at once, so that only a leak keeps a class loader.
     cluster.environment.merge("JDK_JAVA_OPTIONS", " -XX:SoftRefLRUPolicyMSPerMB=0", String::concat);
-    cluster.startSession(1);
+    cluster.startSession(2);
     scenario.topic.create(4).startTrickle();
 
     String first = cluster.submit("-p", "2");

@@ -182,9 +182,10 @@ public final class FlinkCluster {
     return jobId(run(Stream.of(List.of("-d"), List.of(flags), smallJar())));
   }
 
-  /** As {@link #submitWithNoUpload}, with a client that stays until the job has caught up. */
+  /** As {@link #submit}, with a client that stays until the job has caught up. */
   public Child runToTheEnd(String... flags) throws Exception {
-    return run(Stream.of(List.of(flags), smallJar(), List.of("--until-caught-up"))).exits(0);
+    return run(Stream.of(List.of(flags), List.of(Tools.clusterJar(), "--until-caught-up")))
+        .exits(0);
   }
 
   private static List<String> smallJar() {

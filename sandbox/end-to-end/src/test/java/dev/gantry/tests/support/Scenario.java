@@ -100,7 +100,7 @@ public final class Scenario extends TemporaryFolder {
         "JAVA_OPTS",
         "-Xmx1g " + String.join(" ", QuickStart.flags()) + " -Djava.io.tmpdir=" + newFolder());
     environment.put("GANTRY_CLASSPATH", TEST_CLASSES.toString());
-    environment.put("GANTRY_CACHE", ""); // All tests use the archive of SharedClasses.
+    environment.put("GANTRY_CACHE", ""); // No test makes an archive in the home folder.
   }
 
   @Override
