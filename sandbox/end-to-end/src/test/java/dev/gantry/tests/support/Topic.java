@@ -35,6 +35,8 @@ public final class Topic implements AutoCloseable {
   private static final AtomicLong NEXT_NUMBER = new AtomicLong();
   private static final Instant FIRST_PASS = Instant.parse("2021-03-22T00:00:00Z");
 
+  private static final Map<String, Object> ONE_REQUEST_FOR_A_SEND = Map.of("linger.ms", 5);
+
   public final String name;
   public final Admin admin;
   private final String broker;
@@ -47,7 +49,7 @@ public final class Topic implements AutoCloseable {
     this.broker = broker;
     this.name = name;
     this.admin = Admin.create(Map.of("bootstrap.servers", broker));
-    this.producer = producer(Map.of());
+    this.producer = producer(ONE_REQUEST_FOR_A_SEND);
   }
 
   /** A road-camera record that differs from every other. */
@@ -89,7 +91,7 @@ public final class Topic implements AutoCloseable {
 
   public void delete() throws Exception {
     producer.close(); // It would keep the old topic's sequence numbers.
-    producer = producer(Map.of());
+    producer = producer(ONE_REQUEST_FOR_A_SEND);
     admin.deleteTopics(List.of(name)).all().get();
     Wait.until("the topic is gone", () -> !admin.listTopics().names().get().contains(name));
   }
@@ -158,12 +160,12 @@ public final class Topic implements AutoCloseable {
             () ->
                 await()
                     .forever()
-                    .pollInterval(Duration.ofMillis(100))
+                    .pollInterval(Duration.ofMillis(200))
                     .pollInSameThread()
                     .dontCatchUncaughtExceptions()
                     .until(
                         () -> {
-                          send(20);
+                          send(40);
                           return !trickling.get();
                         }),
             task -> new Thread(task).start());
