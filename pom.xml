@@ -292,8 +292,12 @@
               <!-- No handler, so nothing is printed. A test that reads the log adds its own. -->
               <java.util.logging.config.class>java.lang.Object</java.util.logging.config.class>
             </systemPropertyVariables>
-            <!-- One more than two cores, since Iceberg's commits often sleep. -->
-            <forkCount>3</forkCount>
+            <!-- One JVM, so that classes are loaded and compiled once. It has one thread more than two
+                 cores, since Iceberg's commits often sleep. -->
+            <parallel>classes</parallel>
+            <threadCount>3</threadCount>
+            <perCoreThreadCount>false</perCoreThreadCount>
+            <runOrder>alphabetical</runOrder>
           </configuration>
         </plugin>
         <plugin>

@@ -32,23 +32,34 @@ import org.junit.rules.TemporaryFolder;
 public class RoundTripTest {
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
+  /** In a JVM of its own, since other tests run in this one at the same time. */
   @Test
   public void inEveryFormatVersionAndWhateverTheJvmsZoneAndLocale() throws Exception {
-    TimeZone zone = TimeZone.getDefault();
-    Locale locale = Locale.getDefault();
+    Process child =
+        new ProcessBuilder(
+                System.getProperty("java.home") + "/bin/java",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                RoundTripTest.class.getName(),
+                folder.getRoot().toString())
+            .redirectErrorStream(true)
+            .start();
+
+    String output = new String(child.getInputStream().readAllBytes(), UTF_8);
+    assertThat(child.waitFor()).as(output).isZero();
+  }
+
+  public static void main(String[] arguments) throws Exception {
     TimeZone.setDefault(TimeZone.getTimeZone("Pacific/Chatham"));
     Locale.setDefault(Locale.forLanguageTag("tr-TR-u-nu-arab"));
-    try {
-      for (int seed = 0; seed < 90; seed++) {
-        roundTrip(seed);
-      }
-    } finally {
-      TimeZone.setDefault(zone);
-      Locale.setDefault(locale);
+    for (int seed = 0; seed < 90; seed++) {
+      roundTrip(seed, arguments[0] + "/" + seed);
     }
   }
 
-  private void roundTrip(int seed) throws Exception {
+  private static void roundTrip(int seed, String location) throws Exception {
     RandomRows random = new RandomRows(seed);
     Table table =
         new HadoopTables()
@@ -56,7 +67,7 @@ public class RoundTripTest {
                 random.schema(),
                 PartitionSpec.unpartitioned(),
                 Map.of("format-version", String.valueOf(1 + seed % 3)),
-                folder.newFolder().toString());
+                location);
     Schema schema = table.schema();
     List<Record> rows = Stream.generate(() -> random.row(schema.asStruct())).limit(40).toList();
     RowDecoder decoder =

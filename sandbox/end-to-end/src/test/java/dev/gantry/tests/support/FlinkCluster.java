@@ -179,23 +179,17 @@ public final class FlinkCluster {
 
   /** The same job and class loader, but only the module's own small jar is uploaded. */
   public String submitWithNoUpload(String... flags) throws Exception {
-    return jobId(run(Stream.of(List.of("-d"), List.of(flags), smallJar())));
+    Path jar =
+        Checkout.file("pipeline/target/pipeline-" + System.getProperty("gantry.version") + ".jar");
+    List<String> program =
+        List.of("-C", clusterJarUrl(), "-c", "dev.gantry.pipeline.cli.FlinkMain", jar.toString());
+    return jobId(run(Stream.of(List.of("-d"), List.of(flags), program)));
   }
 
   /** As {@link #submit}, with a client that stays until the job has caught up. */
   public Child runToTheEnd(String... flags) throws Exception {
     return run(Stream.of(List.of(flags), List.of(Tools.clusterJar(), "--until-caught-up")))
         .exits(0);
-  }
-
-  private static List<String> smallJar() {
-    String jar = "pipeline/target/pipeline-" + System.getProperty("gantry.version") + ".jar";
-    return List.of(
-        "-C",
-        clusterJarUrl(),
-        "-c",
-        "dev.gantry.pipeline.cli.FlinkMain",
-        Checkout.file(jar).toString());
   }
 
   private Child run(Stream<List<String>> parts) throws IOException {

@@ -83,7 +83,7 @@ public final class Scenario extends TemporaryFolder {
   protected void before() throws Throwable {
     prepare();
     SharedClasses.update();
-    environment.merge("JAVA_OPTS", " " + SharedClasses.FLAG, String::concat);
+    SharedClasses.FLAGS.forEach(flag -> environment.merge("JAVA_OPTS", " " + flag, String::concat));
     usualEnvironment = Map.copyOf(environment);
   }
 

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** A class-data archive for {@code bin/gantry}, whose short runs go mostly on loading classes. */
@@ -16,7 +17,8 @@ final class SharedClasses {
   private static final boolean WANTED = Boolean.getBoolean("gantry.many.launches");
 
   /** A program with another class path ignores the archive. */
-  static final String FLAG = WANTED ? "-XX:SharedArchiveFile=" + ARCHIVE : "-Xshare:auto";
+  static final List<String> FLAGS =
+      WANTED ? List.of("-XX:SharedArchiveFile=" + ARCHIVE) : List.of();
 
   private static boolean checked;
 
@@ -25,8 +27,11 @@ final class SharedClasses {
   /** The first caller makes the archive if need be. The others go on, and do without till then. */
   static void update() throws Exception {
 
+    if (!WANTED) {
+      return;
+    }
     String jars = Files.readString(Checkout.file("pipeline/target/classpath.txt")).strip();
-    if (WANTED && isFirstToFindItStale(jars)) {
+    if (isFirstToFindItStale(jars)) {
       dumpFromSampleRun(jars);
     }
   }

@@ -57,9 +57,9 @@ final class WarmJvm {
     Path temporary = Files.createTempDirectory(Files.createDirectories(FOLDER), "jvm-");
     List<String> command = new ArrayList<>(List.of(Checkout.java(), "-Xmx1g"));
     command.addAll(QuickStart.flags());
+    command.addAll(SharedClasses.FLAGS);
     command.addAll(
         List.of(
-            SharedClasses.FLAG,
             "-XX:ReservedCodeCacheSize=128m",
             "--add-opens=java.base/java.io=ALL-UNNAMED",
             "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED",
