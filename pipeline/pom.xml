@@ -248,7 +248,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The simulation is the longest test, and would otherwise start last. -->
+          <!-- The simulation and the Parquet test are the longest, and would otherwise start last. -->
           <runOrder>reversealphabetical</runOrder>
         </configuration>
       </plugin>

@@ -1,4 +1,4 @@
-package dev.gantry.tests;
+package dev.gantry.tests.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

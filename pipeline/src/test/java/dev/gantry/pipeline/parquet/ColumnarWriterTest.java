@@ -1,8 +1,10 @@
-package dev.gantry.pipeline;
+package dev.gantry.pipeline.parquet;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gantry.pipeline.Jobs;
+import dev.gantry.pipeline.RandomRows;
 import dev.gantry.sink.files.FileNames;
 import dev.gantry.sink.files.PartitionedFiles;
 import dev.gantry.sink.parquet.ParquetSettings;
