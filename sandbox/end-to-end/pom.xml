@@ -18,7 +18,7 @@
     <everyday.tests>dev/gantry/tests/*IT.java</everyday.tests>
     <fault.tests>none</fault.tests>
     <production.tests>none</production.tests>
-    <classes.at.once>4</classes.at.once>
+    <classes.at.once>7</classes.at.once>
     <many.launches>false</many.launches>
   </properties>
 
@@ -134,7 +134,6 @@
       <id>faults</id>
       <properties>
         <everyday.tests>none</everyday.tests>
-        <classes.at.once>7</classes.at.once>
         <many.launches>true</many.launches>
         <fault.tests>dev/gantry/tests/faults/*IT.java</fault.tests>
       </properties>
@@ -143,7 +142,6 @@
       <id>production</id>
       <properties>
         <everyday.tests>none</everyday.tests>
-        <classes.at.once>7</classes.at.once>
         <many.launches>true</many.launches>
         <production.tests>dev/gantry/tests/production/*IT.java</production.tests>
       </properties>

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gantry.sink.rows.ColumnBatch;
 import dev.gantry.sink.rows.FieldLayout;
 import dev.gantry.sink.rows.RowBatch;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -35,33 +37,31 @@ public class WriterMemoryBudgetTest {
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
   @Test
-  public void rowsInColumnsFitASmallHeap() throws Exception {
-    assertFits("columns");
+  public void rowsInColumnsAndRecordsFitASmallHeap() throws Exception {
+    Map<String, Process> writers = Map.of("columns", write("columns"), "records", write("records"));
+
+    for (Map.Entry<String, Process> form : writers.entrySet()) {
+      Process child = form.getValue();
+      assertThat(new String(child.getInputStream().readAllBytes(), UTF_8))
+          .as(form.getKey())
+          .endsWith(BLOCKS * ROWS_PER_BLOCK + " rows");
+      assertThat(child.waitFor()).isZero();
+    }
   }
 
-  @Test
-  public void recordsFitASmallHeap() throws Exception {
-    assertFits("records");
-  }
-
-  private void assertFits(String form) throws Exception {
-    Process child =
-        new ProcessBuilder(
-                System.getProperty("java.home") + "/bin/java",
-                "-Xmx96m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                WriterMemoryBudgetTest.class.getName(),
-                folder.getRoot().toString(),
-                form)
-            .redirectErrorStream(true)
-            .start();
-
-    assertThat(new String(child.getInputStream().readAllBytes(), UTF_8))
-        .endsWith(BLOCKS * ROWS_PER_BLOCK + " rows");
-    assertThat(child.waitFor()).isZero();
+  private Process write(String form) throws IOException {
+    return new ProcessBuilder(
+            System.getProperty("java.home") + "/bin/java",
+            "-Xmx96m",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            System.getProperty("java.class.path"),
+            WriterMemoryBudgetTest.class.getName(),
+            folder.newFolder().toString(),
+            form)
+        .redirectErrorStream(true)
+        .start();
   }
 
   public static void main(String[] arguments) {

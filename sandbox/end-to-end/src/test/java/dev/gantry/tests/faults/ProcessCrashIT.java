@@ -16,7 +16,7 @@ import org.junit.Rule;
 import org.junit.Test;
 
 /** Processes, tasks and commits that fail. */
-public class CrashIT {
+public class ProcessCrashIT {
   @Rule public final Scenario scenario = new Scenario();
 
   @Test
