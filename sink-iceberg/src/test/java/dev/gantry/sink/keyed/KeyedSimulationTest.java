@@ -27,7 +27,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -78,23 +81,32 @@ public class KeyedSimulationTest {
   @Test
   public void everySnapshotIsItsPrefixAppliedByKey() {
     Long only = Long.getLong("simulation.seed");
-    // In parallel, because a commit spends most of its time asleep in Iceberg's task pool.
-    (only == null ? LongStream.range(0, SEEDS) : LongStream.of(only))
-        .parallel()
-        .forEach(
-            seed -> {
-              try {
-                new KeyedSimulationTest().simulate(seed);
-              } catch (AssertionError | IOException | RuntimeException e) {
-                throw new AssertionError("With -Dsimulation.seed=" + seed, e);
-              }
-            });
+    // In parallel, because a commit spends most of its time asleep in Iceberg's task pool. That
+    // pool
+    // needs the common one to close a Hadoop file, so a parallel stream here could deadlock.
+    ExecutorService threads = Executors.newFixedThreadPool(2);
+    try {
+      (only == null ? LongStream.range(0, SEEDS) : LongStream.of(only))
+          .mapToObj(seed -> CompletableFuture.runAsync(() -> simulateAfresh(seed), threads))
+          .toList()
+          .forEach(CompletableFuture::join);
+    } finally {
+      threads.shutdownNow();
+    }
     assertThat(HAPPENED)
         .allSatisfy(
             (what, times) -> assertThat(times).as(what).isGreaterThan(only == null ? 2 : 0));
     assertThat(HAPPENED.size())
         .as(HAPPENED.toString())
         .isGreaterThanOrEqualTo(only == null ? 9 : 0);
+  }
+
+  private static void simulateAfresh(long seed) {
+    try {
+      new KeyedSimulationTest().simulate(seed);
+    } catch (AssertionError | IOException | RuntimeException e) {
+      throw new AssertionError("With -Dsimulation.seed=" + seed, e);
+    }
   }
 
   private void simulate(long seed) throws IOException {
