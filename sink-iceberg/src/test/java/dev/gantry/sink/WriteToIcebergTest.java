@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -98,6 +99,7 @@ public class WriteToIcebergTest {
           .apply("Write " + table, WriteToIceberg.of(launch));
     }
 
+    Set<Thread> earlier = Thread.getAllStackTraces().keySet();
     PipelineResult result = pipeline.run();
     try {
       await()
@@ -108,6 +110,7 @@ public class WriteToIcebergTest {
                       .allMatch(
                           launch -> launch.positions("lines").get(0).nextOffset() == LINES.size()));
       assertThat(Thread.getAllStackTraces().keySet())
+          .filteredOn(thread -> !earlier.contains(thread))
           .filteredOn(thread -> thread.getName().equals("gantry-maintenance"))
           .hasSizeGreaterThanOrEqualTo(launches.size());
     } finally {

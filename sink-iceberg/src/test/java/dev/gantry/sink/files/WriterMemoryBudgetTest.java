@@ -40,12 +40,16 @@ public class WriterMemoryBudgetTest {
   public void rowsInColumnsAndRecordsFitASmallHeap() throws Exception {
     Map<String, Process> writers = Map.of("columns", write("columns"), "records", write("records"));
 
-    for (Map.Entry<String, Process> form : writers.entrySet()) {
-      Process child = form.getValue();
-      assertThat(new String(child.getInputStream().readAllBytes(), UTF_8))
-          .as(form.getKey())
-          .endsWith(BLOCKS * ROWS_PER_BLOCK + " rows");
-      assertThat(child.waitFor()).isZero();
+    try {
+      for (Map.Entry<String, Process> form : writers.entrySet()) {
+        Process child = form.getValue();
+        assertThat(new String(child.getInputStream().readAllBytes(), UTF_8))
+            .as(form.getKey())
+            .endsWith(BLOCKS * ROWS_PER_BLOCK + " rows");
+        assertThat(child.waitFor()).isZero();
+      }
+    } finally {
+      writers.values().forEach(Process::destroyForcibly);
     }
   }
 
