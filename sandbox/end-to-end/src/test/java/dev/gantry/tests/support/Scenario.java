@@ -67,7 +67,8 @@ public final class Scenario extends TemporaryFolder {
         new TestWatcher() {
           @Override
           protected void failed(Throwable failure, Description failed) {
-            Path kept = Checkout.file("sandbox/end-to-end/target/failed/" + failed.getMethodName());
+            String folder = failed.getTestClass().getSimpleName() + "." + failed.getMethodName();
+            Path kept = Checkout.file("sandbox/end-to-end/target/failed/" + folder);
             List<Child> all = new ArrayList<>(children);
             borrowed.forEach(cluster -> all.addAll(cluster.processes()));
             for (int i = 0; i < all.size(); i++) {
