@@ -81,9 +81,8 @@ public class KeyedSimulationTest {
   @Test
   public void everySnapshotIsItsPrefixAppliedByKey() {
     Long only = Long.getLong("simulation.seed");
-    // In parallel, because a commit spends most of its time asleep in Iceberg's task pool. That
-    // pool
-    // needs the common one to close a Hadoop file, so a parallel stream here could deadlock.
+    // In parallel, because a commit spends most of its time asleep in Iceberg's task pool.
+    // A parallel stream could deadlock: those tasks need the common pool to close a Hadoop file.
     ExecutorService threads = Executors.newFixedThreadPool(2);
     try {
       (only == null ? LongStream.range(0, SEEDS) : LongStream.of(only))

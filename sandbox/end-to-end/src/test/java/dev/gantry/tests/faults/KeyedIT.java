@@ -34,12 +34,7 @@ public class KeyedIT {
     rows.changeAtRandom(200);
     Child job = scenario.awaitCaughtUp(scenario.launch("run"));
     long early = scenario.table().currentSnapshot().snapshotId();
-    for (Fault fault :
-        List.of(
-            Fault.FAILS,
-            Fault.LANDS_AND_REPORTS_FAILURE,
-            Fault.LANDS_AND_REPORTS_UNKNOWN,
-            Fault.LANDS_AFTER_RESTART)) {
+    for (Fault fault : Faults.FAILED_OR_UNCERTAIN_COMMITS) {
       faults.arm(fault);
       rows.changeAtRandom(100);
       faults.awaitStrike(job, fault);

@@ -7,7 +7,6 @@ import dev.gantry.tests.support.Child;
 import dev.gantry.tests.support.Faults;
 import dev.gantry.tests.support.Faults.Fault;
 import dev.gantry.tests.support.Scenario;
-import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.Snapshot;
@@ -54,12 +53,7 @@ public class ProcessCrashIT {
     Faults faults = scenario.faults();
     scenario.topic.create(2).startTrickle();
     Child job = scenario.gantry("run");
-    for (Fault fault :
-        List.of(
-            Fault.FAILS,
-            Fault.LANDS_AND_REPORTS_FAILURE,
-            Fault.LANDS_AND_REPORTS_UNKNOWN,
-            Fault.LANDS_AFTER_RESTART)) {
+    for (Fault fault : Faults.FAILED_OR_UNCERTAIN_COMMITS) {
       faults.strike(job, fault);
       scenario.awaitCommits(job, 2);
     }

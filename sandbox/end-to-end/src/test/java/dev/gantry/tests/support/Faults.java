@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** Orders faults from {@link FaultyCatalog} in another process, by files in a shared folder. */
@@ -23,6 +24,13 @@ public record Faults(Path folder) {
     /** The next commit to the dead-letter table waits until {@link #release}. */
     DEAD_LETTERS_WAIT
   }
+
+  public static final List<Fault> FAILED_OR_UNCERTAIN_COMMITS =
+      List.of(
+          Fault.FAILS,
+          Fault.LANDS_AND_REPORTS_FAILURE,
+          Fault.LANDS_AND_REPORTS_UNKNOWN,
+          Fault.LANDS_AFTER_RESTART);
 
   /** Arms a fault for the next commit that adds rows. */
   public void arm(Fault fault) throws IOException {
